@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <hipgauge/model/dim3.hpp>
+#include <optional>
+
+namespace hipgauge {
+
+/// A mode in the kernel descriptor under which the occupancy formula does not hold.
+enum class SpecialMode {
+  none,
+  dynamicVgprs,     ///< gfx12: waves grow and shrink their VGPRs as they run.
+  splitWorkgroups,  ///< gfx90a and later CDNA: a block's waves may sit on several CUs.
+  sharedVgprs,      ///< gfx10 and gfx11, wave64: extra VGPRs shared by a wave's halves.
+  namedBarriers,    ///< gfx125x: the block holds named barriers.
+  ldsSplit,         ///< gfx125x: the kernel chooses how storage divides between LDS and cache.
+};
+
+/// What a kernel costs. An aggregate whose first four fields are those of `hipFuncAttributes`.
+/// What a source does not state is `std::nullopt`.
+///
+///     constexpr hipgauge::KernelAttributes gemm{136, 0, 256, 0};
+struct KernelAttributes {
+  int numRegs = 0;                  ///< Vector registers per thread, AGPRs included.
+  std::size_t localSizeBytes = 0;   ///< Scratch per thread: spills, private arrays and stack.
+  int maxThreadsPerBlock = 1024;    ///< The launch bound.
+  std::size_t sharedSizeBytes = 0;  ///< Static shared memory (LDS) per block.
+
+  std::optional<int> numSgprs = std::nullopt;        ///< With VCC and the other special ones.
+  std::optional<int> numAgprs = std::nullopt;        ///< Already counted in `numRegs`.
+  std::optional<int> vgprSpills = std::nullopt;      ///< VGPRs spilled.
+  std::optional<int> sgprSpills = std::nullopt;      ///< SGPRs spilled.
+  std::optional<int> allocatedVgprs = std::nullopt;  ///< From the descriptor, which hardware obeys.
+  std::optional<int> waveSize = std::nullopt;        ///< 32 or 64.
+  std::optional<int> allocatedSgprs = std::nullopt;  ///< From the descriptor, on gfx8 and gfx9.
+  std::optional<bool> wgpMode = std::nullopt;        ///< RDNA: a block may span a WGP's two CUs.
+  std::optional<bool> dynamicStack = std::nullopt;   ///< `localSizeBytes` is only a lower bound.
+  std::optional<Dim3> requiredBlock = std::nullopt;  ///< The only block that the kernel accepts.
+  std::optional<SpecialMode> specialMode = std::nullopt;  ///< From the descriptor.
+};
+
+}  // namespace hipgauge
