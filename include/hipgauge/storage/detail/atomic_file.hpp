@@ -1,0 +1,87 @@
+#pragma once
+
+#include <atomic>
+#include <cerrno>
+#include <chrono>
+#include <cstdio>
+#include <filesystem>
+#include <hipgauge/storage/detail/text_file.hpp>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#ifndef _WIN32
+#include <unistd.h>
+#endif
+
+namespace hipgauge::detail {
+
+inline bool writeAndFlush(std::FILE* stream, std::string_view contents) {
+  return (contents.empty() ||
+          std::fwrite(contents.data(), 1, contents.size(), stream) == contents.size()) &&
+         std::fflush(stream) == 0;
+}
+
+inline bool reachDisk([[maybe_unused]] std::FILE* stream) {
+#ifdef _WIN32
+  return true;
+#else
+  return ::fsync(::fileno(stream)) == 0 || errno == EINVAL;  // EINVAL: nothing there to sync
+#endif
+}
+
+/// Creates a file beside `target` that no other writer has, and sets `temporary` to its path.
+inline OwnedStream createBeside(const std::filesystem::path& target, std::string& temporary) {
+  static std::atomic<unsigned> serial{0};
+  for (;;) {
+    const auto ticks = std::chrono::steady_clock::now().time_since_epoch().count();
+    const std::string name = ".hipgauge-" + std::to_string(ticks) + "-" + std::to_string(serial++);
+    temporary = (target.parent_path() / (name + ".tmp")).string();
+    OwnedStream stream(std::fopen(temporary.c_str(), "wbx"));
+    if (stream || errno != EEXIST) {
+      return stream;
+    }
+  }
+}
+
+/// Replaces a file so that a reader, or a crash, finds the old contents or the new, never a part.
+/// Creates missing folders, writes through a symbolic link and keeps the file's permissions.
+inline void writeFileAtomically(const std::string& path, std::string_view contents) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const fs::file_status existing = fs::status(path, ignored);
+  if (fs::exists(existing) && !fs::is_regular_file(existing)) {
+    // A pipe or a device cannot be replaced, and a folder fails here with the right cause.
+    const OwnedStream stream(std::fopen(path.c_str(), "wb"));
+    if (!stream || !writeAndFlush(stream.get(), contents)) {
+      throw fileError(path, "write", errno);
+    }
+    return;
+  }
+
+  const fs::path resolved = fs::canonical(path, ignored);
+  const fs::path target = resolved.empty() ? fs::path(path) : resolved;
+  fs::create_directories(target.parent_path(), ignored);  // a failure shows in the next step
+  std::string temporary;
+  OwnedStream stream = createBeside(target, temporary);
+  if (!stream) {
+    throw fileError(path, "write", errno);
+  }
+  std::error_code failure;
+  if (!writeAndFlush(stream.get(), contents) || !reachDisk(stream.get())) {
+    failure.assign(errno, std::generic_category());
+  }
+  stream.reset();
+  if (!failure) {
+    if (fs::exists(existing)) {
+      fs::permissions(temporary, existing.permissions(), ignored);
+    }
+    fs::rename(temporary, target, failure);
+  }
+  if (failure) {
+    fs::remove(temporary, ignored);
+    throw Error(ErrorCode::io, path + ": cannot write: " + failure.message());
+  }
+}
+
+}  // namespace hipgauge::detail
