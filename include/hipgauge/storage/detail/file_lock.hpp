@@ -1,0 +1,55 @@
+#pragma once
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <hipgauge/storage/detail/text_file.hpp>
+#include <string>
+
+namespace hipgauge::detail {
+
+/// Holds an exclusive lock on a file, which it creates if need be. The system releases the lock
+/// when its process dies, so a crash blocks nobody. The file stays: removing it would let a waiter
+/// and a newcomer each lock a file of their own.
+class FileLock {
+ public:
+  explicit FileLock(const std::string& path) : descriptor_(openOrCreate(path)) {
+    while (::flock(descriptor_, LOCK_EX) != 0) {
+      const int cause = errno;
+      if (cause != EINTR) {
+        ::close(descriptor_);
+        throw fileError(path, "lock", cause);
+      }
+    }
+  }
+
+  ~FileLock() {
+    ::flock(descriptor_, LOCK_UN);  // a child forked meanwhile would keep it past close()
+    ::close(descriptor_);
+  }
+
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+  FileLock(FileLock&&) = delete;
+  FileLock& operator=(FileLock&&) = delete;
+
+ private:
+  static int openOrCreate(const std::string& path) {
+    constexpr mode_t anyoneMayWrite = 0666;  // less the umask
+    int descriptor = ::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, anyoneMayWrite);
+    const int cause = errno;
+    if (descriptor < 0 && cause == EACCES) {
+      descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);  // another user made it
+    }
+    if (descriptor < 0) {
+      throw fileError(path, "create", cause);
+    }
+    return descriptor;
+  }
+
+  int descriptor_;
+};
+
+}  // namespace hipgauge::detail

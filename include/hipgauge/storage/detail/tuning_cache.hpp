@@ -1,0 +1,223 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <hipgauge/error.hpp>
+#include <hipgauge/model/dim3.hpp>
+#include <hipgauge/storage/detail/atomic_file.hpp>
+#include <hipgauge/storage/detail/file_lock.hpp>
+#include <hipgauge/storage/detail/json_file.hpp>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <system_error>
+#include <tuple>
+#include <utility>
+
+namespace hipgauge::detail {
+
+struct TuningKey {
+  std::string code;  ///< A hash of the code object.
+  std::string kernel;
+  std::string device;
+  std::string work;  ///< The size bucket, and whatever else narrows the choice.
+
+  friend bool operator<(const TuningKey& a, const TuningKey& b) {
+    return std::tie(a.code, a.kernel, a.device, a.work) <
+           std::tie(b.code, b.kernel, b.device, b.work);
+  }
+};
+
+/// A winner, in a form that serves every size in its bucket.
+struct TuningEntry {
+  Dim3 block;
+  std::uint64_t maxBlocks = 0;  ///< 0: as many as a thread per item takes.
+  std::string variant;          ///< A dispatcher's; empty for a single kernel.
+};
+
+/// Tuning results in memory and, given a path, in a file that processes share. A cache only saves
+/// time, so trouble with the file is a warning and never an exception. Safe to share among threads.
+class TuningCache {
+ public:
+  using Warn = std::function<void(const std::string&)>;
+
+  TuningCache(std::string path, Warn warn) : path_(std::move(path)), warn_(std::move(warn)) {}
+
+  /// A miss reads the file again, since another process may have tuned meanwhile.
+  std::optional<TuningEntry> find(const TuningKey& key) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    if (const auto known = entries_.find(key); known != entries_.end()) {
+      return known->second;
+    }
+    try {
+      const Entries stored = readFile();
+      if (const auto found = stored.find(asStored(key)); found != stored.end()) {
+        return entries_[key] = found->second;
+      }
+    } catch (const Error& error) {
+      warnOnce(error);
+    }
+    return std::nullopt;
+  }
+
+  /// Keeps a result in memory only.
+  void remember(const TuningKey& key, const TuningEntry& entry) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    entries_[key] = entry;
+  }
+
+  /// Keeps a result, and merges it into the file.
+  void store(const TuningKey& key, const TuningEntry& entry) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    entries_[key] = entry;
+    try {
+      mergeIntoFile(asStored(key), entry);
+    } catch (const Error& error) {
+      warnOnce(error);
+    }
+  }
+
+ private:
+  using Entries = std::map<TuningKey, TuningEntry>;
+  static constexpr int schemaVersion = 1;
+
+  static std::string quote(const Json& value) {
+    return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+  }
+
+  /// JSON cannot hold bytes that are not UTF-8, so a key is compared as it would be read back.
+  static TuningKey asStored(const TuningKey& key) {
+    const auto text = [](const std::string& s) { return Json::parse(quote(s)).get<std::string>(); };
+    return {key.code, text(key.kernel), text(key.device), text(key.work)};
+  }
+
+  [[nodiscard]] Error corrupt(const std::string& cause) const {
+    return {ErrorCode::badFormat, path_ + ": " + cause};
+  }
+
+  [[nodiscard]] std::pair<TuningKey, TuningEntry> parseEntry(const Json& item) const {
+    const auto field = [&](const char* name, Json::value_t type) -> const Json& {
+      const auto found = item.find(name);
+      if (found == item.end() || found->type() != type) {
+        throw corrupt(std::string("a tuning has no valid \"") + name + '"');
+      }
+      return *found;
+    };
+    const auto text = [&](const char* name) {
+      return field(name, Json::value_t::string).get<std::string>();
+    };
+    const Json& block = field("block", Json::value_t::array);
+    const auto side = [&](std::size_t axis) {
+      if (block.size() != 3 || !block[axis].is_number_unsigned() || block[axis] == 0 ||
+          block[axis].get<std::uint64_t>() > UINT32_MAX) {
+        throw corrupt("a tuning's \"block\" is not three positive numbers");
+      }
+      return block[axis].get<std::uint32_t>();
+    };
+    return {{text("code"), text("kernel"), text("device"), text("work")},
+            {{side(0), side(1), side(2)},
+             field("maxBlocks", Json::value_t::number_unsigned).get<std::uint64_t>(),
+             text("variant")}};
+  }
+
+  [[nodiscard]] Entries readFile() const {
+    std::error_code ignored;
+    const auto status = std::filesystem::status(path_, ignored);
+    if (path_.empty() || status.type() == std::filesystem::file_type::not_found) {
+      return {};
+    }
+    if (std::filesystem::exists(status) && !std::filesystem::is_regular_file(status)) {
+      throw Error(ErrorCode::io, path_ + ": not a regular file");
+    }
+    const std::optional<Json> document = readVersionedJson(path_, schemaVersion);
+    if (!document) {
+      return {};
+    }
+    const auto list = document->find("tunings");
+    if (list == document->end() || !list->is_array()) {
+      throw corrupt("has no \"tunings\" array, so it is not a tuning cache");
+    }
+    Entries entries;
+    for (const Json& item : *list) {
+      entries.insert(parseEntry(item));
+    }
+    return entries;
+  }
+
+  /// One tuning to a line, sorted, so that a cache under version control diffs well.
+  static std::string format(const Entries& entries) {
+    std::string text = "{\"schemaVersion\": " + std::to_string(schemaVersion) + ", \"tunings\": [";
+    const char* separator = "\n";
+    for (const auto& [key, entry] : entries) {
+      text += std::exchange(separator, ",\n");
+      text += "  {\"code\": " + quote(key.code) + ", \"kernel\": " + quote(key.kernel) +
+              ", \"device\": " + quote(key.device) + ", \"work\": " + quote(key.work) +
+              ", \"block\": " + quote({entry.block.x, entry.block.y, entry.block.z}) +
+              ", \"maxBlocks\": " + quote(entry.maxBlocks) +
+              ", \"variant\": " + quote(entry.variant) + "}";
+    }
+    return text + "\n]}\n";
+  }
+
+  /// The path may have been a slip for a file that matters, so its contents are never dropped.
+  void keepCorruptFile() const {
+    std::error_code failure;
+    std::string copy = path_ + ".corrupt";
+    for (int serial = 2; std::filesystem::exists(copy, failure); ++serial) {
+      copy = path_ + ".corrupt" + std::to_string(serial);
+    }
+    if (!std::filesystem::copy_file(path_, copy, failure)) {
+      throw fileError(copy, "write", failure.value());
+    }
+  }
+
+  void mergeIntoFile(const TuningKey& key, const TuningEntry& entry) {
+    if (path_.empty()) {
+      return;
+    }
+    // Processes that reach the file by different links must still take the same lock.
+    std::error_code ignored;
+    const std::filesystem::path resolved = std::filesystem::weakly_canonical(path_, ignored);
+    const std::filesystem::path target = resolved.empty() ? std::filesystem::path(path_) : resolved;
+    if (std::filesystem::exists(target, ignored) &&
+        !std::filesystem::is_regular_file(target, ignored)) {
+      throw Error(ErrorCode::io, path_ + ": not a regular file");
+    }
+    std::filesystem::create_directories(target.parent_path(), ignored);
+    const FileLock lock(target.string() + ".lock");
+
+    Entries entries;
+    try {
+      entries = readFile();
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::badFormat) {
+        throw;
+      }
+      warnOnce(error);
+      keepCorruptFile();
+    }
+    entries[key] = entry;
+    writeFileAtomically(path_, format(entries));
+  }
+
+  void warnOnce(const Error& error) {
+    const std::string message =
+        std::string("tuning cache ") + error.what() +
+        (error.code() == ErrorCode::badFormat
+             ? "; tuning again, and keeping the old contents beside it as .corrupt"
+             : "; results are kept in memory only");
+    if (std::exchange(lastWarning_, message) != message && warn_) {
+      warn_(message);
+    }
+  }
+
+  std::string path_;
+  Warn warn_;
+  std::mutex mutex_;
+  Entries entries_;
+  std::string lastWarning_;
+};
+
+}  // namespace hipgauge::detail
