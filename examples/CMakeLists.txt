@@ -1,0 +1,1 @@
+# Each example checks its own result.

@@ -1,0 +1,8 @@
+#pragma once
+
+// The whole library, less the opt-in <hipgauge/storage.hpp> and <hipgauge/tuning.hpp>. Needs HIP.
+
+#include <hipgauge/error.hpp>
+#include <hipgauge/explain.hpp>
+#include <hipgauge/model.hpp>
+#include <hipgauge/version.hpp>

@@ -1,0 +1,12 @@
+#pragma once
+
+// Attributes, targets, devices, occupancy, advice and launch choice. All of it is constexpr, needs
+// no HIP, allocates nothing and never throws.
+
+#include <hipgauge/model/advice.hpp>
+#include <hipgauge/model/attributes.hpp>
+#include <hipgauge/model/budgets.hpp>
+#include <hipgauge/model/devices.hpp>
+#include <hipgauge/model/enum_names.hpp>
+#include <hipgauge/model/occupancy.hpp>
+#include <hipgauge/model/targets.hpp>

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <hipgauge/model/attributes.hpp>
+#include <hipgauge/model/budgets.hpp>
+#include <hipgauge/model/detail/arithmetic.hpp>
+#include <hipgauge/model/detail/occupancy_model.hpp>
+#include <hipgauge/model/detail/registers.hpp>
+#include <hipgauge/model/occupancy.hpp>
+#include <optional>
+
+namespace hipgauge {
+
+/// The least change that makes room for another block. It takes every saving that is not 0.
+struct NextStep {
+  int fewerVgprs = 0;
+  int fewerSgprs = 0;
+  std::size_t fewerSharedBytes = 0;
+  int blocks = 0;        ///< After the change.
+  int wavesPerSimd = 0;  ///< After the change.
+};
+
+/// What the kernel can add without losing a block.
+struct Headroom {
+  int vgprs = 0;
+  std::optional<int> sgprs = std::nullopt;  ///< Only where SGPRs are known and can limit.
+  std::size_t sharedBytes = 0;
+};
+
+struct Advice {
+  std::optional<NextStep> next = std::nullopt;      ///< None if no saving helps at this block size.
+  std::optional<Headroom> headroom = std::nullopt;  ///< None if the kernel does not fit.
+  std::optional<int> fullerBlock = std::nullopt;    ///< The nearest block with the most waves.
+};
+
+namespace detail {
+
+/// The kernel as it would be compiled again after a change. Padding that mirrors the cap set by
+/// shared memory or block size goes when that cap does; a waves-per-EU maximum stays.
+constexpr KernelAttributes withoutMirroredPadding(const Target& target,
+                                                  const KernelAttributes& kernel) noexcept {
+  if (allocationOf(target, kernel) != Allocation::padded) return kernel;
+  KernelAttributes bare = kernel;
+  bare.allocatedVgprs = std::optional<int>(kernel.numRegs);
+  bare.allocatedSgprs = kernel.numSgprs;
+  const OccupancyModel model(target, bare);
+  const int cap = model.at(greater(largestBlock(target, bare), 1), 0).wavesPerSimd;
+  const int padded = model.shape().vgprs.waves(kernel.allocatedVgprs.value_or(0));
+  return padded >= cap ? bare : kernel;
+}
+
+/// The kernel with these counts in use, and allocated.
+constexpr KernelAttributes withRegisters(KernelAttributes kernel, int vgprs,
+                                         std::optional<int> sgprs) noexcept {
+  kernel.numRegs = vgprs;
+  kernel.allocatedVgprs = std::optional<int>(vgprs);
+  kernel.numSgprs = sgprs;
+  kernel.allocatedSgprs = sgprs;
+  return kernel;
+}
+
+constexpr std::optional<NextStep> nextStep(const Target& target, const KernelAttributes& kernel,
+                                           std::int64_t block, std::size_t dynamicShared,
+                                           int blocksNow) noexcept {
+  const KernelAttributes rebuilt = withoutMirroredPadding(target, kernel);
+  const OccupancyModel model(target, rebuilt);
+  const UnitShape& shape = model.shape();
+  const int wanted = blocksNow + 1;
+  const int waves = shape.wavesIn(block);
+  const int perSimd = divideUp(wanted * waves, shape.simds);
+  const int cap = allocationOf(target, rebuilt) == Allocation::padded ? model.wavesPerSimd()
+                                                                      : shape.wavesPerSimd;
+  if (perSimd > cap || wanted > shape.blocksBySlots(waves)) return std::nullopt;
+
+  NextStep step;
+  const int vgprs =
+      lesser(model.usedVgprs(), registerBudget(target, perSimd, shape.waveSize).value_or(0));
+  step.fewerVgprs = model.usedVgprs() - vgprs;
+  std::optional<int> sgprs = model.usedSgprs();
+  if (sgprs) {
+    step.fewerSgprs = greater(*sgprs - sgprBudget(perSimd), 0);
+    sgprs = std::optional<int>(*sgprs - step.fewerSgprs);
+  }
+  KernelAttributes changed = withRegisters(rebuilt, vgprs, sgprs);
+  changed.sharedSizeBytes = lesser(model.totalShared(dynamicShared), shape.sharedBudget(wanted));
+  step.fewerSharedBytes = model.totalShared(dynamicShared) - changed.sharedSizeBytes;
+  if (step.fewerVgprs == 0 && step.fewerSgprs == 0 && step.fewerSharedBytes == 0) {
+    return std::nullopt;
+  }
+  step.blocks = lesser(OccupancyModel(target, changed).blocks(block, 0), shape.pooled(cap, waves));
+  step.wavesPerSimd = divideUp(step.blocks * waves, shape.simds);
+  return step;
+}
+
+constexpr Headroom headroom(const Target& target, const OccupancyModel& model,
+                            std::size_t dynamicShared, const Occupancy& now) noexcept {
+  Headroom spare;
+  const int budget = registerBudget(target, now.wavesPerSimd, model.shape().waveSize).value_or(0);
+  spare.vgprs = greater(budget - model.usedVgprs(), 0);
+  if (const std::optional<int> sgprs = model.usedSgprs()) {
+    const int most = lesser(sgprBudget(now.wavesPerSimd), maxNameableSgprs);
+    spare.sgprs = std::optional<int>(greater(most - *sgprs, 0));
+  }
+  spare.sharedBytes = model.shape().sharedBudget(now.blocks) - model.totalShared(dynamicShared);
+  return spare;
+}
+
+}  // namespace detail
+
+/// What to change for more occupancy, and what can grow for free. The parameters are those of
+/// `occupancy()`.
+///
+///     constexpr auto advice = hipgauge::advise(hipgauge::devices::mi300x, {136, 0, 256, 0}, 256);
+///     static_assert(advice.next->fewerVgprs == 8 && advice.next->wavesPerSimd == 4);
+[[nodiscard]] constexpr Advice advise(const Target& target, const KernelAttributes& kernel,
+                                      std::int64_t block,
+                                      std::size_t dynamicSharedBytes = 0) noexcept {
+  const detail::OccupancyModel model(target, kernel);
+  const Occupancy now = model.at(block, dynamicSharedBytes);
+  Advice advice;
+  if (!now.limiters.empty()) {
+    advice.next = detail::nextStep(target, kernel, block, dynamicSharedBytes, now.blocks);
+  }
+  if (now.blocks > 0) {
+    advice.headroom =
+        std::optional<Headroom>(detail::headroom(target, model, dynamicSharedBytes, now));
+  }
+  const auto near = static_cast<int>(detail::lesser<std::int64_t>(
+      detail::greater<std::int64_t>(block, 1), detail::maxBlockThreads));
+  const int fullest = detail::fullestBlock(target, kernel, dynamicSharedBytes, near);
+  if (model.at(fullest, dynamicSharedBytes).waves > now.waves) {
+    advice.fullerBlock = std::optional<int>(fullest);
+  }
+  return advice;
+}
+
+}  // namespace hipgauge

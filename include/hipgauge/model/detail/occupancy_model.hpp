@@ -1,0 +1,215 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <hipgauge/model/attributes.hpp>
+#include <hipgauge/model/detail/arithmetic.hpp>
+#include <hipgauge/model/detail/hardware.hpp>
+#include <hipgauge/model/detail/registers.hpp>
+#include <hipgauge/model/detail/unit_shape.hpp>
+#include <hipgauge/model/occupancy_result.hpp>
+#include <hipgauge/model/target.hpp>
+#include <optional>
+
+namespace hipgauge::detail {
+
+/// The occupancy formula for one kernel on one target, with everything that does not depend on
+/// the launch worked out once.
+class OccupancyModel {
+ public:
+  constexpr OccupancyModel(const Target& target, const KernelAttributes& kernel) noexcept
+      : shape_(target, kernel),
+        launchBound_(kernel.maxThreadsPerBlock > 0
+                         ? lesser(kernel.maxThreadsPerBlock, maxBlockThreads)
+                         : maxBlockThreads),
+        requiredThreads_(kernel.requiredBlock ? kernel.requiredBlock->volume() : 0),
+        staticShared_(kernel.sharedSizeBytes),
+        staticSharedBlocks_(shape_.blocksByShared(kernel.sharedSizeBytes, shape_.sharedGranule)),
+        standingCaveat_(standingCaveatOf(target, kernel)) {
+    chargeRegisters(target, kernel);
+  }
+
+  [[nodiscard]] constexpr const UnitShape& shape() const noexcept { return shape_; }
+  [[nodiscard]] constexpr int launchBound() const noexcept { return launchBound_; }
+  /// The registers to blame and to advise on: the descriptor's, unless they are padding.
+  [[nodiscard]] constexpr int usedVgprs() const noexcept { return usedVgprs_; }
+  [[nodiscard]] constexpr std::optional<int> usedSgprs() const noexcept { return usedSgprs_; }
+  /// The waves that registers and wave slots leave room for on one SIMD.
+  [[nodiscard]] constexpr int wavesPerSimd() const noexcept { return wavesPerSimd_; }
+
+  [[nodiscard]] constexpr std::size_t totalShared(std::size_t dynamicShared) const noexcept {
+    return dynamicShared > SIZE_MAX - staticShared_ ? SIZE_MAX : staticShared_ + dynamicShared;
+  }
+
+  /// `at(block, dynamicShared).blocks`, without the rest.
+  [[nodiscard]] constexpr int blocks(std::int64_t block, std::size_t dynamicShared) const noexcept {
+    if (refusal(block) != Misfit::none) return 0;
+    return blocksWith(shape_.wavesIn(block), wavesPerSimd_, sharedBlocks(dynamicShared));
+  }
+
+  [[nodiscard]] constexpr Occupancy at(std::int64_t block,
+                                       std::size_t dynamicShared) const noexcept {
+    Occupancy result;
+    result.unit = shape_.unit;
+    result.reason = refusal(block);
+    if (result.reason != Misfit::none) {
+      result.exact = true;
+      return result;
+    }
+    const int waves = shape_.wavesIn(block);
+    const int byShared = sharedBlocks(dynamicShared);
+    result.blocks = blocksWith(waves, wavesPerSimd_, byShared);
+    result.waves = result.blocks * waves;
+    result.wavesPerSimd = divideUp(result.waves, shape_.simds);
+    result.fraction = static_cast<double>(result.waves) / shape_.waveSlots();
+    if (result.blocks == 0)
+      result.reason = byShared == 0 ? Misfit::sharedMemory : Misfit::registers;
+    blame(result, waves, byShared);
+    qualify(result, waves, byShared, totalShared(dynamicShared));
+    return result;
+  }
+
+ private:
+  static constexpr Caveat standingCaveatOf(const Target& target,
+                                           const KernelAttributes& kernel) noexcept {
+    const Family family = target.row().hardware.family;
+    if (family == Family::nvidia) return Caveat::none;
+    if (kernel.specialMode.value_or(SpecialMode::none) != SpecialMode::none) {
+      return Caveat::specialMode;
+    }
+    if (family == Family::gfx125x) return Caveat::provisionalTarget;
+    if (!kernel.allocatedVgprs) return Caveat::noDescriptor;
+    return target.row().spansHardware ? Caveat::genericTarget : Caveat::none;
+  }
+
+  constexpr void chargeRegisters(const Target& target, const KernelAttributes& kernel) noexcept {
+    const Hardware& hardware = target.row().hardware;
+    const VgprFile& file = shape_.vgprs;
+    const int allocated = kernel.allocatedVgprs.value_or(kernel.numRegs);
+    const Allocation allocation = allocationOf(target, kernel);
+    const bool padded = allocation == Allocation::padded;
+    // The note's count is the finer of the two, so it stands whenever it rounds to the same.
+    const bool noteHolds = file.allocation(kernel.numRegs) == file.allocation(allocated);
+    usedVgprs_ = padded || noteHolds ? greater(kernel.numRegs, 0) : greater(allocated, 0);
+    const bool nameable = lesser(kernel.numRegs, allocated) <= hardware.maxVgprs;
+    vgprWaves_ = nameable ? file.waves(usedVgprs_) : 0;
+    int allocatedWaves = nameable ? file.waves(allocated) : 0;
+
+    if (hardware.family == Family::gcn) {
+      const std::optional<int> sgprs =
+          kernel.allocatedSgprs ? kernel.allocatedSgprs : kernel.numSgprs;
+      sgprsUnknown_ = !sgprs;
+      if (sgprs) {
+        const int stated = kernel.numSgprs.value_or(*sgprs);
+        const bool statedHolds = wavesBySgprs(stated) == wavesBySgprs(*sgprs);
+        const int used = statedHolds || (padded && stated < *sgprs) ? stated : *sgprs;
+        usedSgprs_ = std::optional<int>(greater(used, 0));
+        sgprWaves_ = wavesBySgprs(used);
+        allocatedWaves = lesser(allocatedWaves, wavesBySgprs(*sgprs));
+      }
+    }
+    if (padded) paddingWaves_ = allocatedWaves;
+    wavesPerSimd_ = lesser(hardware.wavesPerSimd, allocatedWaves);
+
+    if (shape_.rival.vgprGranule != 0) {
+      // The descriptor's count is already rounded to our granule, so the note's has to serve.
+      const VgprFile rivalFile{file.size, shape_.rival.vgprGranule};
+      const int rivalWaves = rivalFile.waves(noteHolds ? kernel.numRegs : allocated);
+      rivalVgprWaves_ = lesser(hardware.wavesPerSimd, rivalWaves);
+    }
+  }
+
+  [[nodiscard]] constexpr Misfit refusal(std::int64_t block) const noexcept {
+    if (block < 1 || block > maxBlockThreads) return Misfit::blockSize;
+    if (requiredThreads_ != 0 && static_cast<std::uint64_t>(block) != requiredThreads_) {
+      return Misfit::requiredBlock;
+    }
+    if (block > launchBound_) return Misfit::launchBound;
+    return shape_.hasWaveSize ? Misfit::none : Misfit::waveSize;
+  }
+
+  [[nodiscard]] constexpr int sharedBlocks(std::size_t dynamicShared) const noexcept {
+    return dynamicShared == 0
+               ? staticSharedBlocks_
+               : shape_.blocksByShared(totalShared(dynamicShared), shape_.sharedGranule);
+  }
+
+  [[nodiscard]] constexpr int blocksWith(int waves, int perSimd, int byShared) const noexcept {
+    return lesser(lesser(shape_.pooled(perSimd, waves), shape_.blocksBySlots(waves)), byShared);
+  }
+
+  constexpr void blame(Occupancy& result, int waves, int byShared) const noexcept {
+    const auto limit = [&result](Limiter limiter, int blocks) {
+      if (blocks == result.blocks) result.limiters.insert(limiter);
+      return blocks == noLimit ? std::optional<int>() : std::optional<int>(blocks);
+    };
+    const auto byWaves = [this, waves](int perSimd) {
+      return perSimd == noLimit ? noLimit : shape_.pooled(perSimd, waves);
+    };
+    BlockLimits& by = result.blocksBy;
+    by.waveSlots = limit(Limiter::waveSlots, byWaves(shape_.wavesPerSimd));
+    by.blockSlots = limit(Limiter::blockSlots, shape_.blocksBySlots(waves));
+    by.vgprs = limit(Limiter::vgprs, byWaves(vgprWaves_));
+    by.sgprs = limit(Limiter::sgprs, byWaves(sgprWaves_));
+    by.sharedMemory = limit(Limiter::sharedMemory, byShared);
+    // Padding that merely mirrors another limit is not a cause.
+    if (result.limiters.empty()) by.padding = limit(Limiter::padding, byWaves(paddingWaves_));
+  }
+
+  /// Evaluates every other reading of the rules. The result is exact if none changes it.
+  constexpr void qualify(Occupancy& result, int waves, int byShared,
+                         std::size_t shared) const noexcept {
+    const auto consider = [&result](Caveat caveat, int blocks) {
+      if (result.caveat == Caveat::none && blocks != result.blocks) result.caveat = caveat;
+    };
+    result.caveat = standingCaveat_;
+    if (result.caveat == Caveat::noDescriptor && result.blocks == 0) result.caveat = Caveat::none;
+
+    int safePerSimd = wavesPerSimd_;
+    int safeByShared = byShared;
+    if (sgprsUnknown_) {
+      safePerSimd = lesser(safePerSimd, wavesBySgprs(maxAllocatedSgprs));
+      consider(Caveat::noDescriptor, blocksWith(waves, safePerSimd, byShared));
+    }
+    if (shape_.rival.wavesPerSimd != 0) {
+      safePerSimd = lesser(safePerSimd, shape_.rival.wavesPerSimd);
+      consider(Caveat::disputedWaveSlots, blocksWith(waves, safePerSimd, byShared));
+    }
+    int safe = noLimit;
+    if (shape_.unit != Unit::sm && waves > shape_.simds) {
+      safe = safePerSimd / divideUp(waves, shape_.simds);
+      consider(Caveat::disputedPlacement, lesser(safe, result.blocks));
+    }
+    int rivalByShared = byShared;
+    if (shape_.rival.sharedGranule != 0 && shared != 0) {
+      rivalByShared = shape_.blocksByShared(shared, shape_.rival.sharedGranule);
+      safeByShared = lesser(byShared, rivalByShared);
+    }
+    if (rivalByShared != byShared || rivalVgprWaves_ > wavesPerSimd_) {
+      consider(Caveat::disputedGranule,
+               blocksWith(waves, greater(wavesPerSimd_, rivalVgprWaves_), rivalByShared));
+    }
+    safe = lesser(safe, blocksWith(waves, safePerSimd, safeByShared));
+    if (standingCaveat_ == Caveat::specialMode) safe = 1;
+    // A block that fits at all is resident alone, whatever the reading.
+    result.safeBlocks = lesser(result.blocks, greater(safe, 1));
+    result.exact = result.caveat == Caveat::none;
+  }
+
+  UnitShape shape_;
+  int launchBound_;
+  std::uint64_t requiredThreads_;
+  std::size_t staticShared_;
+  int staticSharedBlocks_;
+  Caveat standingCaveat_;
+  int usedVgprs_ = 0;
+  std::optional<int> usedSgprs_ = std::nullopt;
+  bool sgprsUnknown_ = false;
+  int vgprWaves_ = 0;
+  int sgprWaves_ = noLimit;
+  int paddingWaves_ = noLimit;
+  int rivalVgprWaves_ = 0;
+  int wavesPerSimd_ = 0;
+};
+
+}  // namespace hipgauge::detail

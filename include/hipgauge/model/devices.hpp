@@ -1,0 +1,148 @@
+#pragma once
+
+#include <hipgauge/model/detail/names.hpp>
+#include <hipgauge/model/target.hpp>
+#include <hipgauge/model/targets.hpp>
+#include <optional>
+#include <string_view>
+
+namespace hipgauge {
+
+/// A GPU as the model sees it. Usable wherever a `Target` is asked for. Describe your own with
+///
+///     constexpr hipgauge::DeviceSpec partition{"MI300X CPX", hipgauge::devices::mi300x, 38};
+struct DeviceSpec {
+  std::string_view name;
+  Target target;
+  int computeUnits;  ///< CUs or SMs of one HIP device. Never WGPs, which HIP counts on RDNA.
+
+  constexpr operator const Target&() const noexcept { return target; }
+};
+
+namespace detail {
+
+struct DeviceRow {
+  std::string_view name;
+  std::string_view target;
+  int computeUnits;
+};
+
+// An MI250 or MI250X is two HIP devices; its row is one of them. H100 and H200 are the SXM parts.
+// clang-format off
+inline constexpr DeviceRow deviceRows[] = {
+    {"MI50",         "gfx906",   60},
+    {"MI60",         "gfx906",   64},
+    {"MI100",        "gfx908",  120},
+    {"MI210",        "gfx90a",  104},
+    {"MI250",        "gfx90a",  104},
+    {"MI250X",       "gfx90a",  110},
+    {"MI300A",       "gfx942",  228},
+    {"MI300X",       "gfx942",  304},
+    {"MI325X",       "gfx942",  304},
+    {"MI350X",       "gfx950",  256},
+    {"MI355X",       "gfx950",  256},
+    {"Radeon VII",   "gfx906",   60},
+    {"RX 5700 XT",   "gfx1010",  40},
+    {"RX 6600",      "gfx1032",  28},
+    {"RX 6600 XT",   "gfx1032",  32},
+    {"RX 6700 XT",   "gfx1031",  40},
+    {"RX 6800",      "gfx1030",  60},
+    {"RX 6800 XT",   "gfx1030",  72},
+    {"RX 6900 XT",   "gfx1030",  80},
+    {"RX 6950 XT",   "gfx1030",  80},
+    {"RX 7600",      "gfx1102",  32},
+    {"RX 7700 XT",   "gfx1101",  54},
+    {"RX 7800 XT",   "gfx1101",  60},
+    {"RX 7900 GRE",  "gfx1100",  80},
+    {"RX 7900 XT",   "gfx1100",  84},
+    {"RX 7900 XTX",  "gfx1100",  96},
+    {"RX 9060 XT",   "gfx1200",  32},
+    {"RX 9070",      "gfx1201",  56},
+    {"RX 9070 XT",   "gfx1201",  64},
+    {"PRO W6800",    "gfx1030",  60},
+    {"PRO W7800",    "gfx1100",  70},
+    {"PRO W7900",    "gfx1100",  96},
+    {"AI PRO R9700", "gfx1201",  64},
+    {"Radeon 680M",  "gfx1035",  12},
+    {"Radeon 780M",  "gfx1103",  12},
+    {"Radeon 890M",  "gfx1150",  16},
+    {"Radeon 8060S", "gfx1151",  40},
+    {"A100",         "sm_80",   108},
+    {"H100",         "sm_90",   132},
+    {"H100 PCIe",    "sm_90",   114},
+    {"H200",         "sm_90",   132},
+};
+// clang-format on
+
+constexpr std::optional<DeviceSpec> specOf(const DeviceRow& row) noexcept {
+  const std::optional<Target> target = findTarget(row.target);
+  if (!target) return std::nullopt;
+  return DeviceSpec{row.name, *target, row.computeUnits};
+}
+
+/// The row named exactly so: far cheaper to evaluate in every translation unit than `findDevice`.
+constexpr DeviceSpec listedDevice(std::string_view name) noexcept {
+  const DeviceRow* row = deviceRows;
+  while (!equalIgnoringCase(row->name, name)) ++row;
+  return *specOf(*row);  // NOLINT(bugprone-unchecked-optional-access): checked at compile time
+}
+
+}  // namespace detail
+
+/// The named device, as people type it: "MI300X", "rx 7900 xtx", "AMD Instinct MI250X".
+constexpr std::optional<DeviceSpec> findDevice(std::string_view name) noexcept {
+  const detail::ModelName wanted(name);
+  for (const detail::DeviceRow& row : detail::deviceRows) {
+    if (detail::equalIgnoringCase(wanted.view(), detail::ModelName(row.name).view())) {
+      return detail::specOf(row);
+    }
+  }
+  return std::nullopt;
+}
+
+/// The named devices, as constants.
+namespace devices {
+inline constexpr DeviceSpec mi50 = detail::listedDevice("MI50");
+inline constexpr DeviceSpec mi60 = detail::listedDevice("MI60");
+inline constexpr DeviceSpec mi100 = detail::listedDevice("MI100");
+inline constexpr DeviceSpec mi210 = detail::listedDevice("MI210");
+inline constexpr DeviceSpec mi250 = detail::listedDevice("MI250");
+inline constexpr DeviceSpec mi250x = detail::listedDevice("MI250X");
+inline constexpr DeviceSpec mi300a = detail::listedDevice("MI300A");
+inline constexpr DeviceSpec mi300x = detail::listedDevice("MI300X");
+inline constexpr DeviceSpec mi325x = detail::listedDevice("MI325X");
+inline constexpr DeviceSpec mi350x = detail::listedDevice("MI350X");
+inline constexpr DeviceSpec mi355x = detail::listedDevice("MI355X");
+inline constexpr DeviceSpec radeonVii = detail::listedDevice("Radeon VII");
+inline constexpr DeviceSpec rx5700xt = detail::listedDevice("RX 5700 XT");
+inline constexpr DeviceSpec rx6600 = detail::listedDevice("RX 6600");
+inline constexpr DeviceSpec rx6600xt = detail::listedDevice("RX 6600 XT");
+inline constexpr DeviceSpec rx6700xt = detail::listedDevice("RX 6700 XT");
+inline constexpr DeviceSpec rx6800 = detail::listedDevice("RX 6800");
+inline constexpr DeviceSpec rx6800xt = detail::listedDevice("RX 6800 XT");
+inline constexpr DeviceSpec rx6900xt = detail::listedDevice("RX 6900 XT");
+inline constexpr DeviceSpec rx6950xt = detail::listedDevice("RX 6950 XT");
+inline constexpr DeviceSpec rx7600 = detail::listedDevice("RX 7600");
+inline constexpr DeviceSpec rx7700xt = detail::listedDevice("RX 7700 XT");
+inline constexpr DeviceSpec rx7800xt = detail::listedDevice("RX 7800 XT");
+inline constexpr DeviceSpec rx7900gre = detail::listedDevice("RX 7900 GRE");
+inline constexpr DeviceSpec rx7900xt = detail::listedDevice("RX 7900 XT");
+inline constexpr DeviceSpec rx7900xtx = detail::listedDevice("RX 7900 XTX");
+inline constexpr DeviceSpec rx9060xt = detail::listedDevice("RX 9060 XT");
+inline constexpr DeviceSpec rx9070 = detail::listedDevice("RX 9070");
+inline constexpr DeviceSpec rx9070xt = detail::listedDevice("RX 9070 XT");
+inline constexpr DeviceSpec w6800 = detail::listedDevice("PRO W6800");
+inline constexpr DeviceSpec w7800 = detail::listedDevice("PRO W7800");
+inline constexpr DeviceSpec w7900 = detail::listedDevice("PRO W7900");
+inline constexpr DeviceSpec r9700 = detail::listedDevice("AI PRO R9700");
+inline constexpr DeviceSpec radeon680m = detail::listedDevice("Radeon 680M");
+inline constexpr DeviceSpec radeon780m = detail::listedDevice("Radeon 780M");
+inline constexpr DeviceSpec radeon890m = detail::listedDevice("Radeon 890M");
+inline constexpr DeviceSpec radeon8060s = detail::listedDevice("Radeon 8060S");
+inline constexpr DeviceSpec a100 = detail::listedDevice("A100");
+inline constexpr DeviceSpec h100 = detail::listedDevice("H100");
+inline constexpr DeviceSpec h100Pcie = detail::listedDevice("H100 PCIe");
+inline constexpr DeviceSpec h200 = detail::listedDevice("H200");
+}  // namespace devices
+
+}  // namespace hipgauge

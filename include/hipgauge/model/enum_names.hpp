@@ -1,0 +1,71 @@
+#pragma once
+
+#include <hipgauge/model/attributes.hpp>
+#include <hipgauge/model/occupancy_result.hpp>
+
+// Each `toString` gives the enumerator's C++ name, which is also its value in JSON; a unit is "CU",
+// "WGP" or "SM".
+namespace hipgauge {
+
+constexpr const char* toString(Unit unit) noexcept {
+  switch (unit) {
+    case Unit::cu: return "CU";
+    case Unit::wgp: return "WGP";
+    case Unit::sm: return "SM";
+  }
+  return "";
+}
+
+constexpr const char* toString(Limiter limiter) noexcept {
+  switch (limiter) {
+    case Limiter::waveSlots: return "waveSlots";
+    case Limiter::blockSlots: return "blockSlots";
+    case Limiter::vgprs: return "vgprs";
+    case Limiter::sgprs: return "sgprs";
+    case Limiter::sharedMemory: return "sharedMemory";
+    case Limiter::padding: return "padding";
+  }
+  return "";
+}
+
+constexpr const char* toString(Misfit reason) noexcept {
+  switch (reason) {
+    case Misfit::none: return "none";
+    case Misfit::blockSize: return "blockSize";
+    case Misfit::launchBound: return "launchBound";
+    case Misfit::requiredBlock: return "requiredBlock";
+    case Misfit::waveSize: return "waveSize";
+    case Misfit::registers: return "registers";
+    case Misfit::sharedMemory: return "sharedMemory";
+  }
+  return "";
+}
+
+constexpr const char* toString(Caveat caveat) noexcept {
+  switch (caveat) {
+    case Caveat::none: return "none";
+    case Caveat::noDescriptor: return "noDescriptor";
+    case Caveat::disputedPlacement: return "disputedPlacement";
+    case Caveat::disputedWaveSlots: return "disputedWaveSlots";
+    case Caveat::disputedGranule: return "disputedGranule";
+    case Caveat::genericTarget: return "genericTarget";
+    case Caveat::provisionalTarget: return "provisionalTarget";
+    case Caveat::specialMode: return "specialMode";
+    case Caveat::fromRuntime: return "fromRuntime";
+  }
+  return "";
+}
+
+constexpr const char* toString(SpecialMode mode) noexcept {
+  switch (mode) {
+    case SpecialMode::none: return "none";
+    case SpecialMode::dynamicVgprs: return "dynamicVgprs";
+    case SpecialMode::splitWorkgroups: return "splitWorkgroups";
+    case SpecialMode::sharedVgprs: return "sharedVgprs";
+    case SpecialMode::namedBarriers: return "namedBarriers";
+    case SpecialMode::ldsSplit: return "ldsSplit";
+  }
+  return "";
+}
+
+}  // namespace hipgauge

@@ -1,0 +1,1 @@
+hipgauge_add_test(model SOURCES tables_test.cpp)

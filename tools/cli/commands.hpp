@@ -1,0 +1,10 @@
+#pragma once
+
+#include "command.hpp"
+
+// Each subcommand is one source file, which adds itself to the program.
+namespace hipgauge::cli {
+
+void addDevices(Program& program);
+
+}  // namespace hipgauge::cli

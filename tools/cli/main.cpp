@@ -1,0 +1,14 @@
+#include <fmt/core.h>
+
+#include <hipgauge/version.hpp>
+
+#include "commands.hpp"
+
+int main(int argc, char** argv) {
+  namespace cli = hipgauge::cli;
+  cli::Program program("What HIP kernels cost: registers, spills, occupancy and launch choice.",
+                       fmt::format("{}.{}.{}", HIPGAUGE_VERSION_MAJOR, HIPGAUGE_VERSION_MINOR,
+                                   HIPGAUGE_VERSION_PATCH));
+  cli::addDevices(program);
+  return program.run({argv + 1, argv + argc});
+}

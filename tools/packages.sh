@@ -1,0 +1,15 @@
+# shellcheck shell=bash disable=SC2034
+# The Debian 12 packages that each job needs.
+
+example_packages=(g++ cmake ninja-build libzstd-dev zlib1g-dev libcli11-dev libfmt-dev
+  nlohmann-json3-dev)
+
+# Left out where ROCm is already installed.
+hip_packages=(hipcc libamdhip64-dev libhsa-runtime-dev rocm-device-libs)
+
+test_packages=(libboost-test-dev clang-22 lld-22 clang-tools-22 llvm-22 librocrand1 pkg-config git)
+
+extra_packages=(clang-19 lld-19 clang-tools-19 libclang-rt-22-dev librocsparse0 libamd-comgr-dev
+  libbenchmark-dev ccache chromium)
+
+lint_packages=(clang-format-22 clang-tidy-22 shellcheck)
