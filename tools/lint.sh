@@ -8,4 +8,5 @@ matching() { printf '%s\n' "${files[@]}" | grep -E "$1" || true; }
 
 matching '\.(hpp|cpp|hip)$' | xargs -r clang-format-22 --dry-run --Werror
 matching '\.sh$|^\.ci/run$' | xargs -r shellcheck --external-sources
-matching '\.cpp$' | xargs -r -n 1 clang-tidy-22 --quiet -p build
+matching '\.cpp$' | xargs -r -n 1 clang-tidy-22 --quiet -p build \
+  --extra-arg=-Wno-c2y-extensions # Boost.Test uses __COUNTER__.
