@@ -1,0 +1,31 @@
+# How hipgauge's own examples, tests and benchmarks are built for a GPU. Not installed.
+if(HIPGAUGE_PLATFORM STREQUAL "nvidia")
+  if(NOT TARGET hipgauge::hip)
+    message(FATAL_ERROR "HIPGAUGE_PLATFORM is nvidia, but HIP's NVIDIA headers or CUDA's headers "
+      "and libraries were not found. Set HIPGAUGE_CUDA_ROOT, and HIP_PATH in the environment.")
+  endif()
+  target_compile_options(hipgauge::hip INTERFACE
+    "SHELL:-include \"${PROJECT_SOURCE_DIR}/tests/nvidia/removed_texture_api.hpp\"")
+endif()
+
+# gfx90a and gfx1030 are what Debian 12's hipcc and runtime both know. The machine's own GPUs join
+# them, as the kernel driver lists them: gfx_target_version 90402 is gfx942.
+function(_hipgauge_default_gpu_targets result)
+  set(targets gfx90a gfx1030 sm_80 sm_90)
+  file(GLOB nodes /sys/class/kfd/kfd/topology/nodes/*/properties)
+  foreach(node IN LISTS nodes)
+    execute_process(COMMAND cat ${node} OUTPUT_VARIABLE properties ERROR_QUIET)
+    if(properties MATCHES "gfx_target_version ([0-9]+)([0-9][0-9])([0-9][0-9])")
+      math(EXPR digits "0x100 + (1${CMAKE_MATCH_2} - 100) * 16 + 1${CMAKE_MATCH_3} - 100"
+        OUTPUT_FORMAT HEXADECIMAL)
+      string(SUBSTRING ${digits} 3 2 digits)
+      list(APPEND targets gfx${CMAKE_MATCH_1}${digits})
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES targets)
+  set(${result} ${targets} PARENT_SCOPE)
+endfunction()
+
+_hipgauge_default_gpu_targets(_targets)
+set(HIPGAUGE_GPU_TARGETS "${_targets}" CACHE STRING
+  "The GPUs that the examples, tests and benchmarks are compiled for")
