@@ -6,7 +6,12 @@ list(JOIN _version "." _version)
 project(hipgauge VERSION ${_version} LANGUAGES CXX
   DESCRIPTION "Kernel resources, occupancy and launch selection for HIP")
 
-option(HIPGAUGE_BUILD_CLI "Build the hipgauge command" ${PROJECT_IS_TOP_LEVEL})
+# The command never touches HIP, so a build for NVIDIA leaves it out unless asked.
+set(_cli_by_default ${PROJECT_IS_TOP_LEVEL})
+if(HIPGAUGE_PLATFORM STREQUAL "nvidia")
+  set(_cli_by_default OFF)
+endif()
+option(HIPGAUGE_BUILD_CLI "Build the hipgauge command" ${_cli_by_default})
 option(HIPGAUGE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(HIPGAUGE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(HIPGAUGE_BUILD_BENCHMARKS "Build the benchmarks" OFF)

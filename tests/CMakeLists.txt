@@ -5,5 +5,15 @@ find_package(Boost 1.70 REQUIRED COMPONENTS unit_test_framework)
 find_package(nlohmann_json 3.9 REQUIRED)
 find_program(HIPGAUGE_CLANG clang++-22 REQUIRED DOC "The clang that compiles the tests' kernels")
 
+if(NOT TARGET hipgauge::hipgauge)
+  message(FATAL_ERROR "The tests need HIP. tools/packages.sh lists Debian's packages.")
+endif()
+
 add_subdirectory(support)
+add_subdirectory(simhsa)
+
+# The rest never touches HIP, so a build for NVIDIA leaves it to the build for AMD.
+if(HIPGAUGE_PLATFORM STREQUAL "nvidia")
+  return()
+endif()
 add_subdirectory(model)
