@@ -4,5 +4,6 @@
 
 #include <hipgauge/error.hpp>
 #include <hipgauge/explain.hpp>
+#include <hipgauge/explain_launch.hpp>
 #include <hipgauge/model.hpp>
 #include <hipgauge/version.hpp>

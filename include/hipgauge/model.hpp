@@ -9,4 +9,5 @@
 #include <hipgauge/model/devices.hpp>
 #include <hipgauge/model/enum_names.hpp>
 #include <hipgauge/model/occupancy.hpp>
+#include <hipgauge/model/select_launch.hpp>
 #include <hipgauge/model/targets.hpp>

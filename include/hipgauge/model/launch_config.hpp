@@ -15,6 +15,7 @@ enum class LaunchReason {
   resident,          ///< Every block is resident at once.
   costlyBlocks,      ///< Few large blocks, because each has a fixed cost.
   uneven,            ///< Many small blocks, so that the hardware evens out the load.
+  constrained,       ///< No usual block was possible, so this is the largest that is.
   hipPolicy,         ///< What `LaunchPolicy::hip` gives.
   highestOccupancy,  ///< What `LaunchPolicy::highestOccupancy` gives.
   tuned,             ///< The fastest of those that were timed.
@@ -48,41 +49,27 @@ struct LaunchConfig {
   }
 };
 
-/// The reason in a few words, such as "many small blocks, because items take uneven time".
-[[nodiscard]] constexpr const char* toString(LaunchReason reason) noexcept {
+/// The enumerator's C++ name, which is also its value in JSON. `explainLaunch()` gives a sentence.
+constexpr const char* toString(LaunchReason reason) noexcept {
   switch (reason) {
-    case LaunchReason::given:
-      return "as given";
-    case LaunchReason::noItems:
-      return "there are no items";
-    case LaunchReason::spread:
-      return "a small problem, spread over the device";
-    case LaunchReason::threadPerItem:
-      return "a thread per item, in moderate blocks that keep occupancy high";
-    case LaunchReason::fewWaves:
-      return "whole waves of blocks, each thread striding over several items";
-    case LaunchReason::resident:
-      return "every block is resident at once";
-    case LaunchReason::costlyBlocks:
-      return "few large blocks, because each has a fixed cost";
-    case LaunchReason::uneven:
-      return "many small blocks, because items take uneven time";
-    case LaunchReason::hipPolicy:
-      return "the largest block with the most resident threads, as HIP suggests";
-    case LaunchReason::highestOccupancy:
-      return "the smallest block with the highest occupancy";
-    case LaunchReason::tuned:
-      return "the fastest of those timed";
-    case LaunchReason::invalidWork:
-      return "the work has a negative count, a constraint of zero or a share outside (0, 1]";
-    case LaunchReason::noBlockAllowed:
-      return "no block size meets both the constraints and the kernel's bounds";
-    case LaunchReason::doesNotFit:
-      return "no allowed block fits the device's registers and shared memory";
-    case LaunchReason::gridTooLarge:
-      return "a thread per item is more than a grid can hold; use a grid-stride loop";
+    case LaunchReason::given: return "given";
+    case LaunchReason::noItems: return "noItems";
+    case LaunchReason::spread: return "spread";
+    case LaunchReason::threadPerItem: return "threadPerItem";
+    case LaunchReason::fewWaves: return "fewWaves";
+    case LaunchReason::resident: return "resident";
+    case LaunchReason::costlyBlocks: return "costlyBlocks";
+    case LaunchReason::uneven: return "uneven";
+    case LaunchReason::constrained: return "constrained";
+    case LaunchReason::hipPolicy: return "hipPolicy";
+    case LaunchReason::highestOccupancy: return "highestOccupancy";
+    case LaunchReason::tuned: return "tuned";
+    case LaunchReason::invalidWork: return "invalidWork";
+    case LaunchReason::noBlockAllowed: return "noBlockAllowed";
+    case LaunchReason::doesNotFit: return "doesNotFit";
+    case LaunchReason::gridTooLarge: return "gridTooLarge";
   }
-  return "unknown";
+  return "";
 }
 
 }  // namespace hipgauge

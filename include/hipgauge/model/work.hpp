@@ -19,7 +19,7 @@ enum class Mapping { threadPerItem, gridStride, persistent };
 
 /// Room for what a shared-memory function captures.
 struct Captures {
-  alignas(std::uint64_t) unsigned char bytes[32] = {};  // NOLINT(*-avoid-c-arrays)
+  alignas(std::uint64_t) unsigned char bytes[32] = {};
 };
 
 /// Everything that a `Work` was told.
@@ -187,7 +187,9 @@ class Work {
   }
 
   /// For the library's own use; found by argument-dependent lookup only.
-  friend constexpr const detail::WorkSpec& specOf(const Work& work) noexcept { return work.spec_; }
+  friend constexpr const detail::WorkSpec& workSpec(const Work& work) noexcept {
+    return work.spec_;
+  }
 
  private:
   using Spec = detail::WorkSpec;

@@ -1,0 +1,172 @@
+#pragma once
+
+#include <cstdint>
+#include <hipgauge/model/attributes.hpp>
+#include <hipgauge/model/detail/arithmetic.hpp>
+#include <hipgauge/model/detail/occupancy_model.hpp>
+#include <hipgauge/model/devices.hpp>
+#include <hipgauge/model/launch_config.hpp>
+#include <hipgauge/model/work.hpp>
+
+namespace hipgauge::detail {
+
+inline constexpr std::uint64_t allBlocks = UINT64_MAX;
+
+/// The units that a kernel's blocks live in, under a mask of `multiprocessors` (0: no mask).
+constexpr int usableUnits(const DeviceSpec& device, const UnitShape& shape,
+                          int multiprocessors = 0) noexcept {
+  int computeUnits = device.computeUnits;
+  if (multiprocessors > 0 && multiprocessors < computeUnits) {
+    const bool countsWgps = device.target.row().hardware.family == Family::rdna;
+    computeUnits = lesser(computeUnits, multiprocessors * (countsWgps ? 2 : 1));
+  }
+  return greater(shape.computeUnits == 2 ? computeUnits / 2 : computeUnits, 1);
+}
+
+/// Every launch that is valid for one kernel and its work on one device. The rules and the tuner
+/// choose among them, and so cannot choose an invalid one. It refers to its arguments.
+class LaunchSpace {
+ public:
+  constexpr LaunchSpace(const DeviceSpec& device, const KernelAttributes& kernel,
+                        const Work& work) noexcept
+      : model_(device.target, kernel),
+        kernel_(kernel),
+        work_(work),
+        spec_(workSpec(work)),
+        nvidia_(device.target.vendor() == Vendor::nvidia),
+        units_(usableUnits(device, model_.shape(), spec_.multiprocessors)),
+        largest_(lesser(model_.launchBound(), spec_.atMost)) {}
+
+  [[nodiscard]] constexpr const WorkSpec& work() const noexcept { return spec_; }
+  [[nodiscard]] constexpr const OccupancyModel& model() const noexcept { return model_; }
+  [[nodiscard]] constexpr std::uint64_t items() const noexcept { return work_.itemCount(); }
+  [[nodiscard]] constexpr int units() const noexcept { return units_; }
+  [[nodiscard]] constexpr int waveSize() const noexcept { return model_.shape().waveSize; }
+  /// No allowed block has more threads.
+  [[nodiscard]] constexpr int largest() const noexcept { return largest_; }
+  [[nodiscard]] constexpr bool strides() const noexcept {
+    return spec_.mapping != Mapping::threadPerItem;
+  }
+
+  /// The threads of the kernel's required block, or 0 if it has none.
+  [[nodiscard]] constexpr int requiredThreads() const noexcept {
+    if (!kernel_.requiredBlock) return 0;
+    return static_cast<int>(lesser<std::uint64_t>(kernel_.requiredBlock->volume(), INT32_MAX));
+  }
+
+  [[nodiscard]] constexpr bool allows(int threads) const noexcept {
+    return threads >= 1 && threads <= largest_ &&
+           (spec_.multipleOf == 1 || threads % spec_.multipleOf == 0) &&
+           (!spec_.powerOfTwo || (threads & (threads - 1)) == 0) &&
+           (requiredThreads() == 0 || threads == requiredThreads());
+  }
+
+  /// The nearest block to `threads`, and no larger, that may be allowed.
+  [[nodiscard]] constexpr int roundToAllowed(int threads) const noexcept {
+    threads = lesser(threads, largest_);
+    if (!spec_.powerOfTwo) {
+      return spec_.multipleOf == 1 ? threads : roundDown(threads, spec_.multipleOf);
+    }
+    while ((threads & (threads - 1)) != 0) threads &= threads - 1;
+    return threads;
+  }
+
+  /// Blocks resident on one unit; 0 if the block is not allowed or does not fit.
+  [[nodiscard]] constexpr int blocksPerUnit(int threads) const noexcept {
+    return allows(threads) ? model_.blocks(threads, work_.dynamicSharedBytes(threads)) : 0;
+  }
+
+  /// Blocks resident on all usable units.
+  [[nodiscard]] constexpr std::uint64_t residentBlocks(int threads) const noexcept {
+    return static_cast<std::uint64_t>(blocksPerUnit(threads)) * static_cast<std::uint64_t>(units_);
+  }
+
+  /// Arranges `threads` threads in the work's dimensions: rows of about `width`, but no wider or
+  /// taller than the items.
+  [[nodiscard]] constexpr Dim3 shape(int threads, int width) const noexcept {
+    if (requiredThreads() != 0) return kernel_.requiredBlock.value_or(Dim3());
+    Dim3 block(static_cast<std::uint32_t>(threads));
+    if (spec_.y <= 1 && spec_.z <= 1) return block;
+    const std::uint64_t narrowest = lesser(spec_.x, static_cast<std::uint64_t>(width));
+    while (block.x % 2 == 0 && block.x / 2 >= narrowest) {
+      const bool taller = block.y < spec_.y;
+      const bool deeper = block.z < spec_.z && block.z < maxBlockDepth;
+      if (!taller && !deeper) break;
+      (taller && (!deeper || block.y <= 2 * block.z) ? block.y : block.z) *= 2;
+      block.x /= 2;
+    }
+    return block;
+  }
+
+  /// The shape whose grid is smallest in y and z, where NVIDIA allows only 65,535 blocks.
+  [[nodiscard]] constexpr Dim3 tallShape(int threads) const noexcept {
+    if (requiredThreads() != 0 || !nvidia_) return shape(threads, waveSize());
+    auto rest = static_cast<std::uint32_t>(threads);
+    const auto take = [&rest](std::uint64_t extent) {
+      auto side = static_cast<std::uint32_t>(lesser<std::uint64_t>(
+          divideUp<std::uint64_t>(greater<std::uint64_t>(extent, 1), 65535), rest));
+      while (rest % side != 0) ++side;
+      rest /= side;
+      return side;
+    };
+    const std::uint32_t depth = take(spec_.z);
+    const std::uint32_t height = take(spec_.y);
+    return {rest, height, depth};
+  }
+
+  /// The launch with `block` and at most `maxBlocks` blocks, a limit that only a kernel that
+  /// strides obeys. It is not `ok()` if no valid launch has that block.
+  [[nodiscard]] constexpr LaunchConfig launch(const Dim3& block, std::uint64_t maxBlocks,
+                                              LaunchReason reason) const noexcept {
+    const int threads = static_cast<int>(lesser<std::uint64_t>(block.volume(), INT32_MAX));
+    if (!allows(threads) || (nvidia_ && block.z > maxBlockDepth) ||
+        (requiredThreads() != 0 && kernel_.requiredBlock != block)) {
+      return none(LaunchReason::noBlockAllowed);
+    }
+    const std::size_t shared = work_.dynamicSharedBytes(threads);
+    if (model_.blocks(threads, shared) == 0) return none(LaunchReason::doesNotFit);
+    if (items() == 0) return {0, block, shared, LaunchReason::noItems};
+
+    std::uint64_t left = strides() ? lesser(maxBlocks, gridCap(threads, shared)) : allBlocks;
+    bool covered = true;
+    const auto side = [&](std::uint64_t extent, std::uint32_t length, std::uint64_t nvidiaLimit) {
+      if (extent == 1) return std::uint32_t{1};
+      // AMD's dispatch packet counts a dimension's threads, not its blocks, in 32 bits.
+      const std::uint64_t limit =
+          nvidia_ ? nvidiaLimit : lesser<std::uint64_t>(UINT32_MAX / length, INT32_MAX);
+      const auto wanted = divideUp<std::uint64_t>(extent, length);
+      const std::uint64_t blocks = lesser(lesser(wanted, limit), greater<std::uint64_t>(left, 1));
+      covered = covered && blocks == wanted;
+      if (left != allBlocks) left /= blocks;
+      return static_cast<std::uint32_t>(blocks);
+    };
+    const Dim3 grid{side(spec_.x, block.x, INT32_MAX), side(spec_.y, block.y, 65535),
+                    side(spec_.z, block.z, 65535)};
+    if (!covered && !strides()) return none(LaunchReason::gridTooLarge);
+    return {grid, block, shared, reason};
+  }
+
+  static constexpr LaunchConfig none(LaunchReason reason) noexcept { return {0, 0, 0, reason}; }
+
+ private:
+  static constexpr std::uint32_t maxBlockDepth = 64;
+
+  /// The most blocks that a persistent grid, or one that shares the device, may have.
+  [[nodiscard]] constexpr std::uint64_t gridCap(int threads, std::size_t shared) const noexcept {
+    const bool persistent = spec_.mapping == Mapping::persistent;
+    if (!persistent && spec_.fraction >= 1) return allBlocks;
+    const int perUnit =
+        persistent ? model_.at(threads, shared).safeBlocks : model_.blocks(threads, shared);
+    return static_cast<std::uint64_t>(static_cast<double>(perUnit) * units_ * spec_.fraction);
+  }
+
+  OccupancyModel model_;
+  const KernelAttributes& kernel_;
+  const Work& work_;
+  const WorkSpec& spec_;
+  bool nvidia_;
+  int units_;
+  int largest_;
+};
+
+}  // namespace hipgauge::detail
