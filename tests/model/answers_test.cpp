@@ -1,0 +1,97 @@
+#include <boost/test/unit_test.hpp>
+#include <hipgauge/explain.hpp>
+#include <hipgauge/model.hpp>
+
+#include "support/files.hpp"
+
+namespace hg = hipgauge;
+using hg::test::contains;
+
+namespace {
+
+constexpr hg::KernelAttributes gemm{136, 0, 256, 0};
+static_assert(hg::occupancy(hg::devices::mi300x, gemm, 256).wavesPerSimd == 3);
+static_assert(hg::advise(hg::devices::mi300x, gemm, 256).next->fewerVgprs == 8);
+static_assert(hg::registerBudget(hg::devices::mi300x, 4) == 128);
+static_assert(hg::largestCooperativeGrid(hg::devices::mi300x, gemm, 256) == 912);
+
+constexpr hg::KernelAttributes compiled(int vgprs, std::size_t lds = 0, int sgprs = 16) {
+  hg::KernelAttributes kernel{vgprs, 0, 1024, lds};
+  kernel.allocatedVgprs = std::optional(vgprs);
+  kernel.numSgprs = std::optional(sgprs);
+  return kernel;
+}
+
+std::string caveat(const char* target, const hg::KernelAttributes& kernel, int block) {
+  const hg::Occupancy occupancy = hg::occupancy(*hg::findTarget(target), kernel, block);
+  BOOST_TEST(occupancy.exact == (occupancy.caveat == hg::Caveat::none));
+  return std::string(toString(occupancy.caveat)) + " " + std::to_string(occupancy.safeBlocks) +
+         "/" + std::to_string(occupancy.blocks);
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(answers)
+
+BOOST_AUTO_TEST_CASE(aTieNamesBothLimitsAndBothSavings) {
+  const std::string text = hg::explain(hg::devices::mi300x, compiled(136, 20480), 256);
+  BOOST_TEST(text ==
+             "3 blocks per CU, 3 waves per SIMD (37.5%), limited by VGPRs and LDS; 8 fewer VGPRs "
+             "and 4,096 fewer bytes of LDS give 4 waves per SIMD (4 blocks per CU)");
+}
+
+BOOST_AUTO_TEST_CASE(eachMisfitNamesTheLimitAndTheValue) {
+  const auto why = [](const hg::KernelAttributes& kernel, int block, std::size_t dynamic = 0) {
+    return hg::explain(hg::devices::mi300x, kernel, block, dynamic);
+  };
+  BOOST_TEST(contains(why(gemm, 512), "512 threads is over the kernel's launch bound of 256"));
+  BOOST_TEST(contains(why(gemm, 0), "outside the hardware's range"));
+  BOOST_TEST(contains(why(compiled(8, 1024), 64, 65000), "66,024 bytes of LDS"));
+  BOOST_TEST(contains(why(compiled(600), 64), "600 VGPRs are over the 512"));
+  BOOST_TEST(contains(why(compiled(132), 1024), "at most 768 threads per block, not 1,024"));
+  BOOST_TEST(contains(why(compiled(132), 1024), "cannot meet its own launch bound"));
+  BOOST_TEST(contains(why(compiled(132), 1024), "4 fewer VGPRs"));
+  hg::KernelAttributes fixed = gemm;
+  fixed.requiredBlock = hg::Dim3(16, 16);
+  BOOST_TEST(contains(why(fixed, 128), "required size of 256"));
+  fixed.waveSize = 32;
+  BOOST_TEST(contains(why(fixed, 256), "gfx942 has no wave size 32"));
+}
+
+// Each pair is the two readings that docs/hardware.md lists.
+BOOST_AUTO_TEST_CASE(aDisputeMarksAResultOnlyWhereItMatters) {
+  BOOST_TEST(caveat("gfx942", compiled(32), 256) == "none 8/8");
+  BOOST_TEST(caveat("gfx906", compiled(24), 256) == "disputedWaveSlots 8/10");
+  BOOST_TEST(caveat("gfx906", compiled(64), 256) == "none 4/4");
+  BOOST_TEST(caveat("gfx1100", compiled(8, 9728), 128) == "disputedGranule 12/12");
+  BOOST_TEST(caveat("gfx1100", compiled(8, 10240), 128) == "none 12/12");
+  BOOST_TEST(caveat("gfx1010", compiled(8, 9728), 128) == "disputedGranule 12/13");
+  BOOST_TEST(caveat("gfx1030", compiled(72), 128) == "disputedGranule 12/12");
+  BOOST_TEST(caveat("gfx1030", compiled(80), 128) == "none 12/12");
+  BOOST_TEST(caveat("gfx1250", compiled(8), 128) == "provisionalTarget 10/16");
+  BOOST_TEST(caveat("gfx11-generic", compiled(128), 128) == "genericTarget 8/8");
+  BOOST_TEST(caveat("sm_90", {32}, 160) == "none 12/12");
+}
+
+BOOST_AUTO_TEST_CASE(whatIsNotKnownIsNotAssumed) {
+  BOOST_TEST(caveat("gfx942", {32}, 256) == "noDescriptor 6/8");
+  hg::KernelAttributes split = compiled(32);
+  split.specialMode = hg::SpecialMode::splitWorkgroups;
+  BOOST_TEST(caveat("gfx942", split, 256) == "specialMode 1/8");
+}
+
+BOOST_AUTO_TEST_CASE(aCooperativeGridCountsUnitsNotCus) {
+  hg::KernelAttributes kernel = compiled(8, 40960);
+  BOOST_TEST(hg::largestCooperativeGrid(hg::devices::rx7900xtx, kernel, 256) == 48 * 3);
+  kernel.wgpMode = false;
+  BOOST_TEST(hg::largestCooperativeGrid(hg::devices::rx7900xtx, kernel, 256) == 96 * 1);
+  BOOST_TEST(hg::largestCooperativeGrid(hg::devices::mi100, compiled(8), 256) == 120 * 8);
+}
+
+BOOST_AUTO_TEST_CASE(aFullerBlockIsOfferedWhenSlotsBind) {
+  const hg::Advice advice = hg::advise(hg::devices::mi300x, compiled(8), 768);
+  BOOST_TEST(!advice.next);
+  BOOST_TEST(advice.fullerBlock.value_or(0) == 512);
+}
+
+BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,93 @@
+#include <cuda_occupancy.h>
+
+#include <boost/test/unit_test.hpp>
+#include <hipgauge/model.hpp>
+#include <iterator>
+
+#include "dice.hpp"
+
+namespace hg = hipgauge;
+
+namespace {
+
+/// From the CUDA C++ Programming Guide's table of compute capabilities, not from our table.
+struct Capability {
+  int major, minor, threadsPerSm, sharedKibPerSm, sharedKibPerBlock;
+};
+
+constexpr Capability capabilities[] = {
+    {7, 0, 2048, 96, 96},    {7, 2, 2048, 96, 96},    {7, 5, 1024, 64, 64},
+    {8, 0, 2048, 164, 163},  {8, 6, 1536, 100, 99},   {8, 7, 1536, 164, 163},
+    {8, 8, 1536, 100, 99},   {8, 9, 1536, 100, 99},   {9, 0, 2048, 228, 227},
+    {10, 0, 2048, 228, 227}, {10, 1, 1536, 228, 227}, {10, 3, 2048, 228, 227},
+    {11, 0, 1536, 228, 227}, {12, 0, 1536, 100, 99},  {12, 1, 1536, 100, 99}};
+
+cudaOccDeviceProp propertiesOf(const Capability& capability) {
+  cudaOccDeviceProp device;
+  device.computeMajor = capability.major;
+  device.computeMinor = capability.minor;
+  device.maxThreadsPerBlock = 1024;
+  device.maxThreadsPerMultiprocessor = capability.threadsPerSm;
+  device.regsPerBlock = 65536;
+  device.regsPerMultiprocessor = 65536;
+  device.warpSize = 32;
+  device.numSms = 1;
+  device.sharedMemPerBlock = 49152;
+  device.sharedMemPerMultiprocessor = static_cast<std::size_t>(capability.sharedKibPerSm) * 1024;
+  device.sharedMemPerBlockOptin = static_cast<std::size_t>(capability.sharedKibPerBlock) * 1024;
+  device.reservedSharedMemPerBlock = capability.major >= 8 ? 1024 : 0;
+  return device;
+}
+
+unsigned limitingFactors(const hg::LimiterSet& limiters) {
+  const auto bit = [&](hg::Limiter ours, unsigned theirs) {
+    return limiters.contains(ours) ? theirs : 0;
+  };
+  return bit(hg::Limiter::waveSlots, OCC_LIMIT_WARPS) |
+         bit(hg::Limiter::vgprs, OCC_LIMIT_REGISTERS) |
+         bit(hg::Limiter::sharedMemory, OCC_LIMIT_SHARED_MEMORY) |
+         bit(hg::Limiter::blockSlots, OCC_LIMIT_BLOCKS);
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_CASE(aMillionCasesEqualNvidiasCalculator) {
+  hg::test::Dice dice(90);
+  int compared = 0;
+  int fitting = 0;
+  for (const Capability& capability : capabilities) {
+    const std::string name = "sm_" + std::to_string(capability.major * 10 + capability.minor);
+    const hg::Target target = *hg::findTarget(name);
+    const cudaOccDeviceProp device = propertiesOf(capability);
+    const cudaOccDeviceState state;
+    for (std::size_t i = 0; i <= 1000000 / std::size(capabilities); ++i, ++compared) {
+      const hg::KernelAttributes kernel{1 + dice.nearEdges(260 >> dice.between(0, 2), 8), 0, 1024,
+                                        dice.bytes(49152)};
+      const int block = 1 + dice.nearEdges(1023 >> dice.between(0, 3), 32);
+      const std::size_t dynamic = dice.bytes(capability.sharedKibPerSm * 1024);
+
+      cudaOccFuncAttributes function;
+      function.maxThreadsPerBlock = 1024;
+      function.numRegs = kernel.numRegs;
+      function.sharedSizeBytes = kernel.sharedSizeBytes;
+      function.shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN;
+      function.maxDynamicSharedSizeBytes = device.sharedMemPerBlockOptin - kernel.sharedSizeBytes;
+      function.numBlockBarriers = 1;
+      cudaOccResult expected{};
+      const cudaOccError status = cudaOccMaxActiveBlocksPerMultiprocessor(
+          &expected, &device, &function, &state, block, dynamic);
+
+      const hg::Occupancy ours = hg::occupancy(target, kernel, block, dynamic);
+      fitting += ours.blocks > 0 ? 1 : 0;
+      if (status != CUDA_OCC_SUCCESS || ours.blocks != expected.activeBlocksPerMultiprocessor ||
+          limitingFactors(ours.limiters) != (expected.limitingFactors & 15U)) {
+        BOOST_FAIL(name << ": " << kernel.numRegs << " registers, " << kernel.sharedSizeBytes
+                        << " + " << dynamic << " bytes, block " << block << ": " << ours.blocks
+                        << " against " << expected.activeBlocksPerMultiprocessor << ", status "
+                        << status);
+      }
+    }
+  }
+  BOOST_TEST(compared >= 1000000);
+  BOOST_TEST(fitting > compared / 2);
+}
