@@ -2,6 +2,7 @@
 
 // The whole library, less the opt-in <hipgauge/storage.hpp> and <hipgauge/tuning.hpp>. Needs HIP.
 
+#include <hipgauge/binary.hpp>
 #include <hipgauge/error.hpp>
 #include <hipgauge/explain.hpp>
 #include <hipgauge/explain_launch.hpp>

@@ -4,8 +4,13 @@ find_package(nlohmann_json 3.9 REQUIRED)
 
 add_executable(hipgauge_cli
   command.cpp
+  csv.cpp
   devices.cpp
+  inputs.cpp
+  inspect.cpp
   json_writer.cpp
+  kernel_json.cpp
+  kernel_sort.cpp
   main.cpp
   numbers.cpp
   table.cpp

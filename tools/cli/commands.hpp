@@ -6,5 +6,6 @@
 namespace hipgauge::cli {
 
 void addDevices(Program& program);
+void addInspect(Program& program);
 
 }  // namespace hipgauge::cli

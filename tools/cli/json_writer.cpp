@@ -76,6 +76,13 @@ JsonWriter& JsonWriter::key(std::string_view name) {
   return *this;
 }
 
+JsonWriter& JsonWriter::textKey(std::string_view name) {
+  value(name);
+  buffer_ += ": ";
+  needsComma_ = false;
+  return *this;
+}
+
 void JsonWriter::null() { literal("null"); }
 
 void JsonWriter::value(bool flag) { literal(flag ? "true" : "false"); }

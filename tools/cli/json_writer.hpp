@@ -28,6 +28,8 @@ class JsonWriter {
 
   /// The name of the next member: one of ours, so it needs no escaping.
   JsonWriter& key(std::string_view name);
+  /// The name of the next member, which may be untrusted.
+  JsonWriter& textKey(std::string_view name);
 
   void null();
   void value(bool flag);

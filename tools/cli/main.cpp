@@ -9,6 +9,7 @@ int main(int argc, char** argv) {
   cli::Program program("What HIP kernels cost: registers, spills, occupancy and launch choice.",
                        fmt::format("{}.{}.{}", HIPGAUGE_VERSION_MAJOR, HIPGAUGE_VERSION_MINOR,
                                    HIPGAUGE_VERSION_PATCH));
+  cli::addInspect(program);
   cli::addDevices(program);
   return program.run({argv + 1, argv + argc});
 }

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <hipgauge/binary/detail/bytes.hpp>
+#include <string_view>
+
+namespace hipgauge::detail {
+
+/// A decimal number padded with spaces, as `ar` writes them.
+[[nodiscard]] inline std::uint64_t archiveNumber(const Bytes& field) {
+  const std::string_view text = field.text().substr(0, field.text().find(' '));
+  if (text.empty() || text.find_first_not_of("0123456789") != std::string_view::npos) {
+    failAt(field.offset(), "corrupt archive: expected a number");
+  }
+  std::uint64_t value = 0;
+  for (const char digit : text) value = value * 10 + static_cast<unsigned>(digit - '0');
+  return value;
+}
+
+/// Calls `visit(name, contents)` for each member of a GNU or BSD static archive.
+template <class Visit>
+void forEachArchiveMember(const Bytes& archive, const Visit& visit) {  // NOLINT(misc-no-recursion)
+  constexpr std::size_t longestName = 4096;
+  Bytes longNames;
+  for (Bytes rest = archive.after(8); !rest.empty();) {
+    const Bytes header = rest.slice(0, 60, "an archive member's header");
+    if (!hasSuffix(header.text(), "`\n")) failAt(header.offset(), "corrupt archive member header");
+    const Bytes nameField = header.slice(0, 16, "");
+    Bytes contents = rest.slice(60, archiveNumber(header.slice(48, 10, "")), "an archive member");
+    rest = rest.after(60 + contents.size() + contents.size() % 2);
+
+    std::string_view name = nameField.text();
+    if (hasPrefix(name, "// ")) longNames = contents;
+    if (hasPrefix(name, "#1/")) {
+      const Bytes stored = contents.slice(0, archiveNumber(nameField.after(3)), "a member's name");
+      name = stored.text().substr(0, longestName);
+      name = name.substr(0, name.find('\0'));
+      contents = contents.after(stored.size());
+    } else if (name[0] != '/') {
+      name = name.substr(0, name.find_last_not_of("/ ") + 1);
+    } else if (name[1] >= '0' && name[1] <= '9') {
+      name = longNames.string(archiveNumber(nameField.after(1)), longestName, "a member's name");
+      name = name.substr(0, name.find("/\n"));
+    } else {
+      continue;  // The index of symbols, or the table of long names.
+    }
+    visit(name, contents);
+  }
+}
+
+}  // namespace hipgauge::detail

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <hipgauge/binary/detail/bytes.hpp>
+#include <hipgauge/binary/detail/format.hpp>
+#include <hipgauge/binary/detail/scan.hpp>
+#include <hipgauge/binary/detail/target_id.hpp>
+#include <hipgauge/detail/wording.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hipgauge::detail {
+
+/// Adds `name` to a list for a message, unless it is there or the list is long enough.
+inline void remember(std::vector<std::string>& names, std::string_view name) {
+  constexpr std::size_t longestList = 128;
+  if (names.size() < longestList && std::find(names.begin(), names.end(), name) == names.end()) {
+    names.emplace_back(name);
+  }
+}
+
+/// The target in a bundle entry's id, or else what follows the id's triple.
+[[nodiscard]] inline std::string targetOfLabel(std::string_view label) {
+  const std::optional<TargetId> id = parseTargetId(label);
+  return id ? id->text() : std::string(label.substr(label.rfind('-') + 1));
+}
+
+/// Runs `action`, and names the archive member of `part`, if it has one, in any error.
+template <class Action>
+void inMemberOf(const Part& part, const Action& action) {
+  if (part.member.empty()) return action();
+  withContext([&] { return "member " + std::string(part.member); }, action);
+}
+
+/// Collects the images that have no figures to read, to name each kind once.
+class UnreadableImages {
+ public:
+  /// Notes `image`, which is `container` or was decompressed from it, and is no code object.
+  void add(const Part& image, const Part& container) {
+    const Format format = image.format();
+    if (format < Format::codeObjectV2 && parseTargetId(image.label)) {
+      failAt(image.bytes.offset(),
+             "corrupt: the entry for " + targetOfLabel(image.label) + " is not a code object");
+    }
+    std::string place = "offset " + hexOffset(container.bytes.offset());
+    if (!image.member.empty()) place = "member " + std::string(image.member) + ": " + place;
+    Group group{format, place, 1, {}};
+    if (!image.label.empty()) group.targets.push_back(targetOfLabel(image.label));
+    merge(group);
+  }
+
+  void add(const UnreadableImages& later) {
+    for (const Group& group : later.groups_) merge(group);
+  }
+
+  /// Such as "offset 0x1000 and 1 more place: SPIR-V, which ... (for amdgcnspirv)".
+  [[nodiscard]] std::vector<std::string> descriptions() const {
+    std::vector<std::string> all;
+    for (const Group& group : groups_) {
+      std::string& text = all.emplace_back(group.firstPlace);
+      if (group.count > 1) text += " and " + counted(group.count - 1, "more place");
+      text.append(": ").append(whyUnreadable(group.format));
+      if (!group.targets.empty()) text += " (for " + listed(group.targets) + ")";
+    }
+    return all;
+  }
+
+ private:
+  struct Group {
+    Format format;
+    std::string firstPlace;
+    std::size_t count;
+    std::vector<std::string> targets;
+  };
+
+  void merge(const Group& added) {
+    for (Group& group : groups_) {
+      if (group.format != added.format) continue;
+      group.count += added.count;
+      for (const std::string& target : added.targets) remember(group.targets, target);
+      return;
+    }
+    groups_.push_back(added);
+  }
+
+  std::vector<Group> groups_;
+};
+
+/// The error for a file in which the scanner found nothing.
+[[noreturn]] inline void failNoGpuCode(const Bytes& file) {
+  if (file.empty()) failAt(0, "the file is empty");
+  switch (identify(file)) {
+    case Format::foreign:
+      failAt(0, "not a code object, offload bundle, ELF file or static archive");
+    case Format::hostElf:
+      failAt(0, "an ELF file with no GPU code (no .hip_fatbin or .llvm.offloading section)");
+    case Format::archive: failAt(0, "a static archive with no GPU code in any member");
+    default: failAt(0, "an offload bundle with no GPU code in it");
+  }
+}
+
+}  // namespace hipgauge::detail

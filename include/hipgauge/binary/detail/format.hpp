@@ -1,0 +1,125 @@
+#pragma once
+
+#include <cstdint>
+#include <hipgauge/binary/detail/bytes.hpp>
+#include <string_view>
+
+namespace hipgauge::detail {
+
+inline constexpr std::string_view bundleMagic = "__CLANG_OFFLOAD_BUNDLE__";
+
+/// What a run of bytes holds.
+enum class Format {
+  foreign,
+  codeObject,
+  hostElf,
+  archive,
+  bundle,
+  compressedBundle,
+  offloadBinary,
+  // The rest is recognised only to be named: it has no figures that can be read offline.
+  codeObjectV2,
+  graphicsCodeObject,
+  bitcode,
+  spirv,
+  cubin,
+  cudaFatbin,
+  ptx,
+  windows,
+  thinArchive,
+  kernelPackReference,
+};
+
+[[nodiscard]] inline Format identifyElf(const Bytes& bytes) {
+  constexpr std::uint16_t cudaMachine = 190;
+  constexpr std::uint16_t amdgpuMachine = 224;
+  constexpr std::uint8_t hsaAbi = 64;
+  if (bytes.size() < 20) return Format::hostElf;  // Parsing it reports the truncation.
+  if (bytes.u16(18) == cudaMachine) return Format::cubin;
+  if (bytes.u16(18) != amdgpuMachine) {
+    const bool littleEndian64 = bytes.u8(4) == 2 && bytes.u8(5) == 1;
+    return littleEndian64 ? Format::hostElf : Format::foreign;
+  }
+  if (bytes.u8(7) != hsaAbi) return Format::graphicsCodeObject;
+  return bytes.u8(8) == 0 ? Format::codeObjectV2 : Format::codeObject;
+}
+
+/// PTX is text whose first directive, after any comments, is `.version`.
+[[nodiscard]] inline bool isPtx(std::string_view text) {
+  constexpr auto npos = std::string_view::npos;
+  for (;;) {
+    const std::size_t start = text.find_first_not_of(" \t\r\n");
+    if (start == npos) return false;
+    text.remove_prefix(start);
+    const bool block = hasPrefix(text, "/*");
+    if (!block && !hasPrefix(text, "//")) return hasPrefix(text, ".version");
+    const std::size_t end = text.find(block ? "*/" : "\n", 2);
+    if (end == npos) return false;
+    text.remove_prefix(end + (block ? 2 : 1));
+  }
+}
+
+/// A PE image, or a COFF object for x86-64 or AArch64.
+[[nodiscard]] inline bool isWindowsBinary(const Bytes& bytes) {
+  if (bytes.size() < 64) return false;
+  if (hasPrefix(bytes.text(), "MZ")) {
+    return hasPrefix(bytes.after(bytes.u32(60)).text(), std::string_view("PE\0\0", 4));
+  }
+  const bool bigObject = bytes.u32(0) == 0xffff0000;
+  const std::uint16_t machine = bytes.u16(bigObject ? 6 : 0);
+  return (machine == 0x8664 || machine == 0xaa64) && (bigObject || bytes.u16(16) == 0);
+}
+
+/// Recognises a format by its first bytes.
+[[nodiscard]] inline Format identify(const Bytes& bytes) {
+  if (bytes.size() < 4) return Format::foreign;
+  switch (bytes.u32(0)) {
+    case 0x464c457f: return identifyElf(bytes);
+    case 0x424f4343: return Format::compressedBundle;  // CCOB
+    case 0xad10ff10: return Format::offloadBinary;
+    case 0xdec04342:  // BC
+    case 0x0b17c0de: return Format::bitcode;
+    case 0x07230203:
+    case 0x03022307: return Format::spirv;
+    case 0xba55ed50: return Format::cudaFatbin;
+    default: break;
+  }
+  const std::string_view text = bytes.text();
+  // A prefix of the magic is enough, so that a bundle cut short is reported as truncated.
+  if (hasPrefix(bundleMagic, text.substr(0, bundleMagic.size()))) return Format::bundle;
+  if (hasPrefix(text, "!<arch>\n")) return Format::archive;
+  if (hasPrefix(text, "!<thin>\n")) return Format::thinArchive;
+  if (isWindowsBinary(bytes)) return Format::windows;
+  return isPtx(text.substr(0, 65536)) ? Format::ptx : Format::foreign;
+}
+
+/// Whether the image is a cubin, a fatbin or PTX.
+[[nodiscard]] inline bool isNvidiaImage(const Bytes& bytes) {
+  const Format format = identify(bytes);
+  return format == Format::cubin || format == Format::cudaFatbin || format == Format::ptx;
+}
+
+/// Names a format that has no figures to read, and says what to do instead.
+[[nodiscard]] constexpr const char* whyUnreadable(Format format) noexcept {
+  switch (format) {
+    case Format::codeObjectV2:
+      return "code object v2, which is not read; rebuild with -mcode-object-version=4 or later";
+    case Format::graphicsCodeObject:
+      return "an AMDGPU object for PAL or Mesa, which has no HSA kernels";
+    case Format::bitcode:
+      return "LLVM bitcode (-fgpu-rdc or LTO), which has no figures until it is linked";
+    case Format::spirv: return "SPIR-V, which has no figures until the runtime compiles it";
+    case Format::cubin: return "an NVIDIA cubin, whose figures only the driver gives";
+    case Format::cudaFatbin:
+      return "an NVIDIA fatbin of cubins, whose figures only the driver gives";
+    case Format::ptx: return "NVIDIA PTX, which has no figures until the driver compiles it";
+    case Format::windows:
+      return "a Windows binary (PE or COFF), which is not read; extract its .hip_fat section";
+    case Format::thinArchive: return "a thin archive, which only names its members; pass those";
+    case Format::kernelPackReference:
+      return "a reference to a ROCm kernel pack (.kpack), which is not read";
+    default: return "data of an unknown format";
+  }
+}
+
+}  // namespace hipgauge::detail

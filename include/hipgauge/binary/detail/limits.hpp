@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+/// What the reader refuses to go past. docs/binaries.md compares each with real files.
+namespace hipgauge::detail::limits {
+
+inline constexpr std::uint64_t mebibyte = std::uint64_t{1} << 20;
+
+inline constexpr int containerDepth = 8;
+inline constexpr int metadataDepth = 32;
+inline constexpr std::size_t partsPerFile = 1'000'000;
+inline constexpr std::size_t entriesPerBundle = 4096;
+inline constexpr std::size_t kernelsPerFile = 4'000'000;
+inline constexpr std::size_t argumentsPerKernel = 65'536;
+inline constexpr std::size_t targetIdLength = 256;
+
+/// The bundles of a file may inflate to `inflatedBase + inflatedRatio * fileSize` bytes in all.
+inline constexpr std::uint64_t inflatedBase = 256 * mebibyte;
+inline constexpr std::uint64_t inflatedRatio = 500;
+inline constexpr std::uint64_t inflatedCodeObject = 2048 * mebibyte;
+
+/// What is read from a pipe has to be held in memory.
+inline constexpr std::uint64_t pipedInput = 8192 * mebibyte;
+
+}  // namespace hipgauge::detail::limits

@@ -1,0 +1,141 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <hipgauge/binary/detail/bytes.hpp>
+#include <hipgauge/binary/detail/limits.hpp>
+#include <hipgauge/binary/detail/msgpack.hpp>
+#include <hipgauge/model/attributes.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace hipgauge::detail {
+
+/// What the metadata note says about one kernel. Hand-written notes leave any of it out.
+struct NoteKernel {
+  std::string_view name;
+  std::string_view symbol;
+  std::optional<int> vgprs;
+  std::optional<std::size_t> scratchBytes;
+  std::optional<std::size_t> sharedBytes;
+  KernelAttributes attributes;  ///< Less the three above, which cannot be unknown there.
+};
+
+/// Reads one item of `amdhsa.kernels`, and checks that all of it is well formed.
+class NoteKernelReader {
+ public:
+  [[nodiscard]] static NoteKernel read(MsgpackCursor& cursor) {
+    NoteKernelReader reader(cursor);
+    NoteKernel kernel;
+    for (auto keys = cursor.open(MsgpackToken::map, "a kernel"); keys > 0; --keys) {
+      const MsgpackToken key = cursor.value(depth);
+      reader.key_ = key.type == MsgpackToken::string ? key.text() : std::string_view();
+      if (!reader.readFigure(kernel) && !reader.readOther(kernel)) cursor.value(depth);
+    }
+    return kernel;
+  }
+
+ private:
+  static constexpr int depth = 3;  // The note, its list of kernels, and the kernel.
+
+  explicit NoteKernelReader(MsgpackCursor& cursor) noexcept : cursor_(cursor) {}
+
+  bool readFigure(NoteKernel& kernel) {
+    KernelAttributes& attributes = kernel.attributes;
+    if (key_ == ".vgpr_count") {
+      kernel.vgprs = count();
+    } else if (key_ == ".sgpr_count") {
+      attributes.numSgprs = count();
+    } else if (key_ == ".agpr_count") {
+      attributes.numAgprs = count();
+    } else if (key_ == ".vgpr_spill_count") {
+      attributes.vgprSpills = count();
+    } else if (key_ == ".sgpr_spill_count") {
+      attributes.sgprSpills = count();
+    } else if (key_ == ".private_segment_fixed_size") {
+      kernel.scratchBytes = number(UINT32_MAX);
+    } else if (key_ == ".group_segment_fixed_size") {
+      kernel.sharedBytes = number(UINT32_MAX);
+    } else if (key_ == ".max_flat_workgroup_size") {
+      attributes.maxThreadsPerBlock = count();
+    } else if (key_ == ".wavefront_size") {
+      attributes.waveSize = count();
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  bool readOther(NoteKernel& kernel) {
+    if (key_ == ".name") {
+      kernel.name = text();
+    } else if (key_ == ".symbol") {
+      kernel.symbol = text();
+    } else if (key_ == ".args") {
+      skipArguments();
+    } else if (key_ == ".uses_dynamic_stack") {
+      kernel.attributes.dynamicStack = flag();
+    } else if (key_ == ".workgroup_processor_mode") {
+      kernel.attributes.wgpMode = flag();
+    } else if (key_ == ".reqd_workgroup_size") {
+      kernel.attributes.requiredBlock = block();
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  [[noreturn]] void failValue(std::uint64_t offset, const char* expected) const {
+    failAt(offset, "corrupt metadata: " + std::string(key_) + " is not " + expected);
+  }
+
+  std::uint64_t number(std::uint64_t largest) {
+    const std::uint64_t offset = cursor_.offset();
+    const MsgpackToken token = cursor_.next();
+    if (token.type != MsgpackToken::natural || token.value > largest) failValue(offset, "a count");
+    return token.value;
+  }
+
+  /// The cap leaves room for callers to add counts up in an `int`.
+  int count() { return static_cast<int>(number(INT32_MAX / 4)); }
+
+  bool flag() {
+    const std::uint64_t offset = cursor_.offset();
+    const MsgpackToken token = cursor_.next();
+    if (token.type != MsgpackToken::boolean && token.type != MsgpackToken::natural) {
+      failValue(offset, "a boolean");
+    }
+    return token.value != 0;
+  }
+
+  std::string_view text() {
+    const std::uint64_t offset = cursor_.offset();
+    const MsgpackToken token = cursor_.next();
+    if (token.type != MsgpackToken::string) failValue(offset, "a string");
+    return token.text();
+  }
+
+  /// All zeros stands for no requirement.
+  std::optional<Dim3> block() {
+    const std::uint64_t offset = cursor_.offset();
+    if (cursor_.open(MsgpackToken::array, "a block size") != 3) failValue(offset, "three sizes");
+    const auto size = [this] { return static_cast<std::uint32_t>(number(UINT32_MAX)); };
+    const Dim3 extent{size(), size(), size()};
+    return extent != Dim3(0, 0, 0) ? std::optional<Dim3>(extent) : std::nullopt;
+  }
+
+  void skipArguments() {
+    const std::uint64_t offset = cursor_.offset();
+    const MsgpackToken token = cursor_.value(depth);
+    if (token.type != MsgpackToken::array) failValue(offset, "an array");
+    if (token.value > limits::argumentsPerKernel) {
+      failLimit(offset, "the number of arguments", token.value, limits::argumentsPerKernel);
+    }
+  }
+
+  MsgpackCursor& cursor_;
+  std::string_view key_;
+};
+
+}  // namespace hipgauge::detail
