@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <hipgauge/binary/demangle.hpp>
+#include <string>
 #include <string_view>
 
 namespace hipgauge::detail {
@@ -37,7 +38,9 @@ namespace hipgauge::detail {
     return text.find(pattern) != std::string_view::npos || (isGlob && matchesGlob(text, pattern));
   };
   if (matches(name)) return true;
-  return hasPrefix(name, "_Z") && (matches(demangle(name)) || (isGlob && matches(plainName(name))));
+  if (!hasPrefix(name, "_Z")) return false;
+  const std::string demangled = demangle(name);
+  return matches(demangled) || ((isGlob || demangled == name) && matches(plainName(name)));
 }
 
 }  // namespace hipgauge::detail

@@ -164,23 +164,31 @@ class Scanner {
     return size;
   }
 
-  /// The new offload driver's container: one image, with strings that describe it.
+  /// The new offload driver's container: images, each with strings that describe it.
   std::uint64_t scanOffloadBinary(const Bytes& bytes) {
     const Bytes header = bytes.slice(0, 32, "the offload binary's header");
-    if (header.u32(4) != 1) {
+    const std::uint32_t version = header.u32(4);
+    if (version != 1 && version != 2) {
       failAt(bytes.offset() + 4,
-             "offload binary of version " + std::to_string(header.u32(4)) + "; 1 can be read",
+             "offload binary of version " + std::to_string(version) + "; 1 and 2 can be read",
              ErrorCode::unsupported);
     }
     const Bytes binary = bytes.slice(0, header.u64(8), "the offload binary");
-    const Bytes entry = binary.slice(header.u64(16), 40, "the offload binary's entry");
-    std::string_view architecture;
-    for (Bytes pairs = binary.records(entry.u64(8), entry.u64(16), 16, "a table of strings");
-         !pairs.empty(); pairs = pairs.after(16)) {
-      if (binary.string(pairs.u64(0), 5, "a key") != "arch") continue;
-      architecture = binary.string(pairs.u64(8), limits::targetIdLength, "a value");
+    OverlapGuard guard(binary);
+    guard.claim(header, "the offload binary's header");
+    const std::uint64_t pairSize = version == 1 ? 16 : 24;
+    for (Bytes entry = binary.records(header.u64(16), version == 1 ? 1 : header.u64(24), 40,
+                                      "the offload binary's entries");
+         !entry.empty(); entry = entry.after(40)) {
+      std::string_view architecture;
+      Bytes pairs = binary.records(entry.u64(8), entry.u64(16), pairSize, "a table of strings");
+      for (guard.claim(pairs, "a table of strings"); !pairs.empty(); pairs = pairs.after(pairSize)) {
+        if (binary.string(pairs.u64(0), 5, "a key") != "arch") continue;
+        architecture = binary.string(pairs.u64(8), limits::targetIdLength, "a value");
+      }
+      const Bytes image = binary.slice(entry.u64(24), entry.u64(32), "an offload image");
+      if (!image.empty()) add(guard.claim(image, "an offload image"), architecture);
     }
-    add(binary.slice(entry.u64(24), entry.u64(32), "an offload image"), architecture);
     return binary.size();
   }
 

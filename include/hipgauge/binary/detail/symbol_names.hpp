@@ -10,9 +10,10 @@ namespace hipgauge::detail {
 
 inline SymbolParser::Id SymbolParser::symbol(bool withSignature) {
   expect("_Z");
+  NameFacts facts;
+  if (!withSignature) return name(&facts);
   const Id whole = encoding();
   if (!rest_.empty() && peek() != '.') throw BadSymbol{};
-  if (!withSignature) return nodes_[whole].kind == Node::declaration ? nodes_[whole].b : whole;
   return rest_.empty() ? whole : layout("%a (%b)", whole, word(rest_));
 }
 

@@ -21,7 +21,7 @@ class SymbolParser {
     nodes_.emplace_back();
   }
 
-  /// Parses the whole symbol. `withSignature` adds the return type and the parameters to the name.
+  /// Parses the name and, `withSignature`, the return type and the parameters too.
   Id symbol(bool withSignature);
 
   [[nodiscard]] const std::vector<SymbolNode>& nodes() const noexcept { return nodes_; }
