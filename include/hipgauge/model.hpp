@@ -9,5 +9,6 @@
 #include <hipgauge/model/devices.hpp>
 #include <hipgauge/model/enum_names.hpp>
 #include <hipgauge/model/occupancy.hpp>
+#include <hipgauge/model/rate_variant.hpp>
 #include <hipgauge/model/select_launch.hpp>
 #include <hipgauge/model/targets.hpp>

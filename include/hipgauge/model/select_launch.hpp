@@ -23,7 +23,7 @@ constexpr LaunchConfig fullestLaunch(const LaunchSpace& space, bool largest) noe
       bestThreads = resident;
     }
   }
-  return space.launch(space.shape(best, space.waveSize()), space.residentBlocks(best),
+  return space.launch(space.shape(best, BalancedPolicy::rowWidth), space.residentBlocks(best),
                       largest ? LaunchReason::hipPolicy : LaunchReason::highestOccupancy);
 }
 
@@ -56,7 +56,7 @@ constexpr LaunchConfig anyLaunch(const LaunchSpace& space) noexcept {
   if (spec.invalid) return detail::LaunchSpace::none(LaunchReason::invalidWork);
   const detail::LaunchSpace space(device, kernel, work);
   const LaunchConfig config = spec.policy == LaunchPolicy::balanced
-                                  ? detail::balancedLaunch(space)
+                                  ? detail::BalancedPolicy(space).launch()
                                   : detail::fullestLaunch(space, spec.policy == LaunchPolicy::hip);
   return config.ok() ? config : detail::anyLaunch(space);
 }

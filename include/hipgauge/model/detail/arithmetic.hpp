@@ -30,4 +30,12 @@ constexpr T roundDown(T value, T granule) noexcept {
   return value / granule * granule;
 }
 
+/// For finite `value >= 1`. `std::sqrt` is not constexpr.
+constexpr double squareRoot(double value) noexcept {
+  double root = 1;
+  while (root * root < value) root *= 2;
+  for (int step = 0; step < 4; ++step) root = (root + value / root) / 2;
+  return root;
+}
+
 }  // namespace hipgauge::detail

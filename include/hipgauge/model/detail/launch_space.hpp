@@ -48,6 +48,11 @@ class LaunchSpace {
     return spec_.mapping != Mapping::threadPerItem;
   }
 
+  /// Whether the grid may have no more blocks than are resident at once.
+  [[nodiscard]] constexpr bool staysResident() const noexcept {
+    return spec_.mapping == Mapping::persistent || (strides() && spec_.fraction < 1);
+  }
+
   /// The threads of the kernel's required block, or 0 if it has none.
   [[nodiscard]] constexpr int requiredThreads() const noexcept {
     if (!kernel_.requiredBlock) return 0;
@@ -69,6 +74,17 @@ class LaunchSpace {
     }
     while ((threads & (threads - 1)) != 0) threads &= threads - 1;
     return threads;
+  }
+
+  /// As `roundToAllowed()`, in whole waves where that is possible. A required block stands.
+  [[nodiscard]] constexpr int roundToWaves(int threads) const noexcept {
+    if (requiredThreads() != 0) return requiredThreads();
+    const int allowed = roundToAllowed(threads);
+    if (spec_.powerOfTwo || allowed == 0) return allowed;
+    if (spec_.multipleOf == 1) return allowed < waveSize() ? allowed : allowed & -waveSize();
+    int step = spec_.multipleOf;
+    while ((step & (waveSize() - 1)) != 0) step *= 2;
+    return allowed < step ? allowed : roundDown(allowed, step);
   }
 
   /// Blocks resident on one unit; 0 if the block is not allowed or does not fit.
@@ -153,8 +169,8 @@ class LaunchSpace {
 
   /// The most blocks that a persistent grid, or one that shares the device, may have.
   [[nodiscard]] constexpr std::uint64_t gridCap(int threads, std::size_t shared) const noexcept {
+    if (!staysResident()) return allBlocks;
     const bool persistent = spec_.mapping == Mapping::persistent;
-    if (!persistent && spec_.fraction >= 1) return allBlocks;
     const int perUnit =
         persistent ? model_.at(threads, shared).safeBlocks : model_.blocks(threads, shared);
     return static_cast<std::uint64_t>(static_cast<double>(perUnit) * units_ * spec_.fraction);

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <hipgauge/model/attributes.hpp>
+#include <hipgauge/model/detail/arithmetic.hpp>
+#include <hipgauge/model/detail/launch_space.hpp>
+#include <hipgauge/model/detail/occupancy_model.hpp>
+#include <hipgauge/model/devices.hpp>
+#include <hipgauge/model/launch_config.hpp>
+#include <hipgauge/model/occupancy_result.hpp>
+
+namespace hipgauge {
+
+/// How well one variant of an operation suits a device and a problem.
+struct VariantRating {
+  Occupancy occupancy;  ///< `blocks` is 0 if the variant does not fit.
+  /// VGPRs spilled. Where that is unknown, as on NVIDIA, the words of scratch stand in for it.
+  std::uint64_t spills = 0;
+  double balance = 0;  ///< The mean unit's blocks over the busiest unit's: 1 if there is no tail.
+  /// An estimate of the time, in no unit: compare it only among variants doing the same job.
+  double cost = 0;
+  std::size_t sharedBytes = 0;  ///< Static and dynamic.
+};
+
+/// Rates a variant by the launch that it would have. docs/launch.md gives the reasoning.
+///
+///     constexpr auto small = hipgauge::rateVariant(device, {64, 0, 256, 8192}, {4096, 256});
+///     constexpr auto large = hipgauge::rateVariant(device, {128, 0, 256, 16384}, {1024, 256});
+///     static_assert(hipgauge::ranksBefore(large, small));
+[[nodiscard]] constexpr VariantRating rateVariant(const DeviceSpec& device,
+                                                  const KernelAttributes& kernel,
+                                                  const LaunchConfig& config) noexcept {
+  const detail::OccupancyModel model(device.target, kernel);
+  const auto threads =
+      static_cast<std::int64_t>(detail::lesser<std::uint64_t>(config.block.volume(), INT32_MAX));
+  VariantRating rating;
+  rating.occupancy = model.at(threads, config.dynamicSharedBytes);
+  rating.sharedBytes = model.totalShared(config.dynamicSharedBytes);
+  rating.spills = kernel.vgprSpills
+                      ? static_cast<std::uint64_t>(detail::greater(*kernel.vgprSpills, 0))
+                      : detail::divideUp<std::uint64_t>(kernel.localSizeBytes, 4);
+  const std::uint64_t blocks = config.grid.volume();
+  if (rating.occupancy.blocks == 0 || blocks == 0) return rating;
+
+  const detail::UnitShape& shape = model.shape();
+  const auto units = static_cast<std::uint64_t>(detail::usableUnits(device, shape));
+  const std::uint64_t busiest = detail::divideUp(blocks, units);
+  const auto real = [](auto count) { return static_cast<double>(count); };
+  rating.balance = real(blocks) / (real(busiest) * real(units));
+
+  // The busiest unit sets the time. It runs its blocks in rounds, and each round loses about two
+  // waves per SIMD to latency, which weighs the more the fewer waves there are.
+  const std::uint64_t rounds =
+      detail::divideUp(busiest, static_cast<std::uint64_t>(rating.occupancy.blocks));
+  const int waves = shape.wavesIn(threads);
+  const double blockTimes = real(busiest) + real(rounds) * 2 * shape.simds / waves;
+  // Fewer threads for the same job each reuse more of what they load: for a square tile, by the
+  // square root. That gain ends where their registers leave a SIMD fewer than four waves.
+  const double loads = detail::squareRoot(real(blocks) * real(threads));
+  const double pressure = detail::greater(4.0 / model.wavesPerSimd(), 1.0);
+  const double idleLanes = real(waves * shape.waveSize) / real(threads);
+  rating.cost = blockTimes / real(blocks) * loads * pressure * idleLanes;
+  return rating;
+}
+
+/// A strict weak order, best first: variants that fit, then by spills, then by cost. At equal cost
+/// the one with more shared memory wins, since its larger tile cost it nothing.
+[[nodiscard]] constexpr bool ranksBefore(const VariantRating& a, const VariantRating& b) noexcept {
+  if (a.occupancy.blocks == 0 || b.occupancy.blocks == 0) return a.occupancy.blocks != 0;
+  if (a.spills != b.spills) return a.spills < b.spills;
+  if (a.cost < b.cost || b.cost < a.cost) return a.cost < b.cost;
+  return a.sharedBytes > b.sharedBytes;
+}
+
+}  // namespace hipgauge
