@@ -3,7 +3,7 @@ hipgauge_add_test(model
 target_compile_options(model_test PRIVATE -fsanitize=undefined -fno-sanitize-recover=all)
 target_link_options(model_test PRIVATE -fsanitize=undefined)
 
-#hipgauge_add_test(llvm_oracle SOURCES llvm_oracle_test.cpp)
+hipgauge_add_test(llvm_oracle SOURCES llvm_oracle_test.cpp)
 
 if(HIPGAUGE_NVCC)
   cmake_path(GET HIPGAUGE_NVCC PARENT_PATH nvcc_bin)

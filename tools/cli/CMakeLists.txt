@@ -10,9 +10,14 @@ add_executable(hipgauge_cli
   inspect.cpp
   json_writer.cpp
   kernel_json.cpp
+  kernel_query.cpp
   kernel_sort.cpp
   main.cpp
   numbers.cpp
+  occupancy.cpp
+  occupancy_json.cpp
+  report.cpp
+  report/report_data.cpp
   table.cpp
   terminal.cpp)
 add_executable(hipgauge::cli ALIAS hipgauge_cli)
@@ -21,3 +26,6 @@ set_target_properties(hipgauge_cli PROPERTIES
 target_link_libraries(hipgauge_cli PRIVATE hipgauge::storage hipgauge_warnings CLI11::CLI11 fmt::fmt)
 # CLI11 is most of the command's compile time and none of its run time.
 set_source_files_properties(command.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+include(report/EmbedPage.cmake)
+hipgauge_embed_report_page(hipgauge_cli)

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdio>
+#include <filesystem>
 #include <hipgauge/detail/nearest.hpp>
 #include <hipgauge/detail/wording.hpp>
 #include <hipgauge/error.hpp>
@@ -13,6 +14,15 @@
 namespace hipgauge::cli {
 
 void failUsage(const std::string& message) { throw Error(ErrorCode::invalidArgument, message); }
+
+void refuseToOverwriteInput(const std::string& output, const std::vector<std::string>& inputs) {
+  for (const std::string& input : inputs) {
+    std::error_code absent;
+    if (std::filesystem::equivalent(input, output, absent)) {
+      failUsage(output + ": the output would overwrite an input");
+    }
+  }
+}
 
 void Command::flag(Text names, bool& value, Text help) { app_->add_flag(names, value, help); }
 

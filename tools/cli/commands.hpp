@@ -7,5 +7,7 @@ namespace hipgauge::cli {
 
 void addDevices(Program& program);
 void addInspect(Program& program);
+void addOccupancy(Program& program);
+void addReport(Program& program);
 
 }  // namespace hipgauge::cli

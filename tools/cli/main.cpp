@@ -10,6 +10,8 @@ int main(int argc, char** argv) {
                        fmt::format("{}.{}.{}", HIPGAUGE_VERSION_MAJOR, HIPGAUGE_VERSION_MINOR,
                                    HIPGAUGE_VERSION_PATCH));
   cli::addInspect(program);
+  cli::addOccupancy(program);
+  cli::addReport(program);
   cli::addDevices(program);
   return program.run({argv + 1, argv + argc});
 }

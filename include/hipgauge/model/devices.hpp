@@ -30,6 +30,8 @@ struct DeviceRow {
 // An MI250 or MI250X is two HIP devices; its row is one of them. H100 and H200 are the SXM parts.
 // clang-format off
 inline constexpr DeviceRow deviceRows[] = {
+    {"MI8",         "gfx803",   64},
+    {"MI25",        "gfx900",   64},
     {"MI50",         "gfx906",   60},
     {"MI60",         "gfx906",   64},
     {"MI100",        "gfx908",  120},
@@ -102,6 +104,8 @@ constexpr std::optional<DeviceSpec> findDevice(std::string_view name) noexcept {
 
 /// The named devices, as constants.
 namespace devices {
+inline constexpr DeviceSpec mi8 = detail::listedDevice("MI8");
+inline constexpr DeviceSpec mi25 = detail::listedDevice("MI25");
 inline constexpr DeviceSpec mi50 = detail::listedDevice("MI50");
 inline constexpr DeviceSpec mi60 = detail::listedDevice("MI60");
 inline constexpr DeviceSpec mi100 = detail::listedDevice("MI100");

@@ -1,0 +1,54 @@
+// The data that report.cpp writes into the page. A `Pooled` is an index into `Report.texts`.
+type Pooled = number;
+
+/** x, percent of wave slots, and blocks: the occupancy from the previous x, exclusive, to this. */
+type Point = [number, number, number];
+
+/** Occupancy against one resource. `now` and `next` are x and percent. */
+interface Plot {
+  title: Pooled;
+  curve: number;
+  limiter: boolean;
+  now: [number, number];
+  next: [number, number] | null;
+}
+
+/** All that kernels with the same target and attributes share. Null is unknown. */
+interface Profile {
+  regs: number;
+  sgprs: number | null;
+  shared: number;
+  scratch: number;
+  vgprSpills: number | null;
+  sgprSpills: number | null;
+  block: number | null;
+  wavesPerSimd: number | null;
+  percent: number | null;
+  limiters: Pooled;
+  notes: Pooled[];
+  plots: Plot[];
+}
+
+interface Report {
+  /** Demangled name, name in the binary, target, file and profile; those needing attention first. */
+  kernels: [Pooled, Pooled, Pooled, Pooled, number][];
+  profiles: Profile[];
+  curves: Point[][];
+  texts: string[];
+  summary: string;
+  problems: string[];
+}
+
+interface Kernel {
+  name: string;
+  symbol: string;
+  target: string;
+  file: string;
+  profile: Profile;
+}
+
+interface Column {
+  title: string;
+  value: (kernel: Kernel) => string | number | null;
+  className: string;
+}

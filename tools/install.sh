@@ -1,0 +1,68 @@
+# shellcheck shell=bash
+# Installs what a job lacks, and says so first. Sourced from the repository's root.
+
+# shellcheck source=tools/packages.sh
+source tools/packages.sh
+
+# What Debian does not package goes here, and nowhere else on the machine.
+deps=${HIPGAUGE_DEPS:-$PWD/.deps}
+
+install_debian() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian, so nothing is installed. The job needs the like of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing with apt-get: ${missing[*]}" >&2
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# Installs the given packages too, unless the machine has a ROCm of its own.
+install_hip() {
+  local rocm=${ROCM_PATH:-/opt/rocm}
+  if [[ $rocm != /usr && -e $rocm/include/hip/hip_runtime_api.h ]]; then
+    echo "Using the ROCm in $rocm as it is." >&2
+  else
+    install_debian "${hip_packages[@]}" "$@"
+  fi
+}
+
+# install_conda FOLDER PACKAGE...
+install_conda() {
+  local prefix=$deps/$1
+  shift
+  [[ $(cat "$prefix/.installed" 2>/dev/null) != "$*" ]] || return 0
+  if ! command -v micromamba >/dev/null; then
+    echo "micromamba is needed to install from conda-forge: $*" >&2
+    return 1
+  fi
+  echo "Installing from conda-forge into $prefix: $*" >&2
+  rm -rf "$prefix"
+  micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$@"
+  echo "$*" >"$prefix/.installed"
+}
+
+# The report's browser driver and linters, as tools/web/package.json pins them.
+install_node_tools() {
+  command -v npm >/dev/null || install_debian nodejs npm
+  export NODE_PATH=$deps/node/node_modules
+  ! cmp -s tools/web/package.json "$deps/node/.installed" || return 0
+  echo "Installing with npm into $deps/node: the packages in tools/web/package.json" >&2
+  mkdir -p "$deps/node"
+  cp tools/web/package.json "$deps/node/"
+  npm install --prefix "$deps/node" --no-audit --no-fund --ignore-scripts --loglevel=error
+  cp tools/web/package.json "$deps/node/.installed"
+}
+
+# configure FOLDER CMAKE-ARGUMENT...: with Ninja, unless the folder already has a generator.
+configure() {
+  CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S . -B "$@" --log-level=WARNING
+}

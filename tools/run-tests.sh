@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# Builds everything and runs the tests: on the GPU if there is one, else on the simulated agent.
+# --all adds the legs that CI runs: HIP 6.3.3, a build for NVIDIA, more compilers, sanitizers,
+# rocSPARSE and a browser. Other arguments go to ctest.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+# shellcheck source=tools/install.sh
+source tools/install.sh
+
+all=false
+if [[ ${1:-} == --all ]]; then
+  all=true
+  shift
+fi
+
+install_debian "${example_packages[@]}" "${test_packages[@]}"
+install_hip "${hip_test_packages[@]}"
+options=(-DHIPGAUGE_BUILD_TESTS=ON)
+
+if $all; then
+  install_debian "${extra_packages[@]}"
+  install_node_tools
+  install_conda hip6 hip-runtime-amd=6.3.3
+  # HIP 5.2's headers need CUDA 12's, while sm_120's occupancy oracle needs CUDA 13's.
+  install_conda cuda12 cuda-version=12.1 cuda-cudart-dev cuda-cudart-static cuda-driver-dev \
+    cuda-nvcc-dev_linux-64 cuda-profiler-api
+  nvcc=$(command -v nvcc || true)
+  if [[ -z $nvcc || $("$nvcc" --version) != *"release 13."* ]]; then
+    install_conda nvcc cuda-version=13.0 cuda-nvcc-impl cuda-cudart-dev
+    nvcc=$deps/nvcc/bin/nvcc
+  fi
+  options+=(-DHIPGAUGE_WERROR=ON -DHIPGAUGE_BUILD_BENCHMARKS=ON -DHIPGAUGE_NVCC="$nvcc")
+
+  configure build-nvidia "${options[@]}" -DHIPGAUGE_PLATFORM=nvidia -DHIPGAUGE_BUILD_CLI=OFF \
+    -DHIPGAUGE_CUDA_ROOT="$deps/cuda12"
+  cmake --build build-nvidia --parallel "$(nproc)"
+  options+=(-DHIPGAUGE_TEST_EXTRAS=ON -DHIPGAUGE_HIP6_ROOT="$deps/hip6" -DHIPGAUGE_NODE_PATH="$NODE_PATH")
+fi
+
+configure build "${options[@]}"
+cmake --build build --parallel "$(nproc)"
+ctest --test-dir build --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"
+
+if $all && [[ -e /dev/nvidiactl ]]; then
+  ctest --test-dir build-nvidia --output-on-failure --no-tests=error "$@"
+elif $all; then
+  echo "Skipped: the tests in build-nvidia are compiled, but running them needs an NVIDIA GPU."
+fi

@@ -1,0 +1,15 @@
+const js = require("@eslint/js");
+
+const globals = (...names) => Object.fromEntries(names.map((name) => [name, "readonly"]));
+
+module.exports = [
+  js.configs.recommended,
+  {
+    files: ["**/*.js"],
+    languageOptions: { sourceType: "script", globals: globals("document", "window") },
+  },
+  {
+    files: ["**/*.cjs"],
+    languageOptions: { globals: globals("document", "getComputedStyle", "process", "window") },
+  },
+];
