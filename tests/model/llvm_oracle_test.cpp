@@ -92,8 +92,7 @@ enum Cause : unsigned {
   ldsGranule = 1,
   sgprSteps = 2,
   wholeBlocks = 4,
-  ownPadding = 8,
-  allCauses = 15
+  allCauses = 7
 };
 
 /// Our model, with the given departures made on purpose.
@@ -101,10 +100,6 @@ int wavesWith(unsigned causes, const hg::Target& target, hg::KernelAttributes ke
   hg::detail::TargetRow row = target.row();
   if ((causes & ldsGranule) != 0) row.hardware.sharedGranule = 1;
   const hg::Target believed(row);
-  if ((causes & ownPadding) != 0) {
-    kernel.allocatedVgprs = kernel.numRegs;
-    kernel.allocatedSgprs = kernel.numSgprs;
-  }
   const hg::detail::OccupancyModel model(believed, kernel);
   int perSimd = model.wavesPerSimd();
   if ((causes & sgprSteps) != 0 && row.hardware.family == Family::gcn) {
@@ -126,7 +121,7 @@ std::optional<unsigned> causesOf(int llvmWaves, const hg::Target& target,
                                  const hg::KernelAttributes& kernel) {
   if (wavesWith(allCauses, target, kernel) != llvmWaves) return std::nullopt;
   unsigned causes = allCauses;
-  for (const unsigned cause : {ownPadding, wholeBlocks, sgprSteps, ldsGranule}) {
+  for (const unsigned cause : {wholeBlocks, sgprSteps, ldsGranule}) {
     if (wavesWith(causes & ~cause, target, kernel) == llvmWaves) causes &= ~cause;
   }
   return causes;
@@ -177,11 +172,11 @@ void compare(const hg::Target& target, int wave, bool cuMode, Tally& tally) {
                  "ours " << ours << ", LLVM's " << llvmWaves << ", and no cause");
       BOOST_TEST(wavesWith(0, target, a) == ours);
       BOOST_TEST(hg::findTarget(kernel.target)->name() == target.name());
-      BOOST_TEST(!hg::detail::understatesRegisters(target, a), "padding taken for a wrong note");
+      BOOST_TEST(hg::detail::allocationOf(target, a) <= hg::detail::Allocation::mirrorsLimit, "padding misread");
     }
     ++tally.kernels;
     tally.equal += ours == llvmWaves ? 1 : 0;
-    for (const unsigned cause : {ldsGranule, sgprSteps, wholeBlocks, ownPadding}) {
+    for (const unsigned cause : {ldsGranule, sgprSteps, wholeBlocks}) {
       tally.byCause[cause] += ours != llvmWaves && (causes.value_or(0) & cause) != 0 ? 1 : 0;
     }
   }
@@ -220,8 +215,7 @@ BOOST_AUTO_TEST_CASE(everyDifferenceFromClangHasANamedCause) {
   BOOST_TEST_MESSAGE(tally.kernels << " kernels, " << tally.equal << " equal; LDS granule "
                                    << tally.byCause[ldsGranule] << ", SGPR steps "
                                    << tally.byCause[sgprSteps] << ", whole blocks "
-                                   << tally.byCause[wholeBlocks] << ", own padding "
-                                   << tally.byCause[ownPadding]);
+                                   << tally.byCause[wholeBlocks]);
   // A cause that explains nothing should not be documented.
   for (const auto& [cause, count] : tally.byCause) BOOST_TEST(count > 0, "cause " << cause);
 }

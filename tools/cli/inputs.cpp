@@ -7,7 +7,7 @@
 #include <hipgauge/binary/detail/pattern.hpp>
 #include <hipgauge/detail/nearest.hpp>
 #include <hipgauge/detail/wording.hpp>
-#include <hipgauge/model/detail/registers.hpp>
+#include <hipgauge/model/detail/padding.hpp>
 #include <set>
 #include <unordered_map>
 

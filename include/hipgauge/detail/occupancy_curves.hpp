@@ -44,7 +44,7 @@ inline Curve registerCurve(const Target& target, const KernelAttributes& kernel,
   const KernelAttributes rebuilt = withoutMirroredPadding(target, kernel);
   const OccupancyModel model(target, rebuilt);
   const int floor =
-      allocationOf(target, rebuilt) == Allocation::padded ? rebuilt.allocatedVgprs.value_or(0) : 0;
+      allocationOf(target, rebuilt) == Allocation::capped ? rebuilt.allocatedVgprs.value_or(0) : 0;
   Curve curve;
   const int most = target.row().hardware.maxVgprs;
   for (int waves = model.shape().wavesPerSimd; waves > 0; --waves) {

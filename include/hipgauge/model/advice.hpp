@@ -40,14 +40,11 @@ namespace detail {
 /// shared memory or block size goes when that cap does; a waves-per-EU maximum stays.
 constexpr KernelAttributes withoutMirroredPadding(const Target& target,
                                                   const KernelAttributes& kernel) noexcept {
-  if (allocationOf(target, kernel) != Allocation::padded) return kernel;
+  if (allocationOf(target, kernel) != Allocation::mirrorsLimit) return kernel;
   KernelAttributes bare = kernel;
   bare.allocatedVgprs = std::optional<int>(kernel.numRegs);
   bare.allocatedSgprs = kernel.numSgprs;
-  const OccupancyModel model(target, bare);
-  const int cap = model.at(greater(largestBlock(target, bare), 1), 0).wavesPerSimd;
-  const int padded = model.shape().vgprs.waves(kernel.allocatedVgprs.value_or(0));
-  return padded >= cap ? bare : kernel;
+  return bare;
 }
 
 /// The kernel with these counts in use, and allocated.
@@ -61,15 +58,14 @@ constexpr KernelAttributes withRegisters(KernelAttributes kernel, int vgprs,
 }
 
 constexpr std::optional<NextStep> nextStep(const Target& target, const KernelAttributes& kernel,
-                                           std::int64_t block, std::size_t dynamicShared,
-                                           int blocksNow) noexcept {
+                                           std::int64_t block, std::size_t dynamicShared) noexcept {
   const KernelAttributes rebuilt = withoutMirroredPadding(target, kernel);
   const OccupancyModel model(target, rebuilt);
   const UnitShape& shape = model.shape();
-  const int wanted = blocksNow + 1;
+  const int wanted = model.blocks(block, dynamicShared) + 1;
   const int waves = shape.wavesIn(block);
   const int perSimd = divideUp(wanted * waves, shape.simds);
-  const int cap = allocationOf(target, rebuilt) == Allocation::padded ? model.wavesPerSimd()
+  const int cap = allocationOf(target, rebuilt) == Allocation::capped ? model.wavesPerSimd()
                                                                       : shape.wavesPerSimd;
   if (perSimd > cap || wanted > shape.blocksBySlots(waves)) return std::nullopt;
 
@@ -85,9 +81,6 @@ constexpr std::optional<NextStep> nextStep(const Target& target, const KernelAtt
   KernelAttributes changed = withRegisters(rebuilt, vgprs, sgprs);
   changed.sharedSizeBytes = lesser(model.totalShared(dynamicShared), shape.sharedBudget(wanted));
   step.fewerSharedBytes = model.totalShared(dynamicShared) - changed.sharedSizeBytes;
-  if (step.fewerVgprs == 0 && step.fewerSgprs == 0 && step.fewerSharedBytes == 0) {
-    return std::nullopt;
-  }
   step.blocks = lesser(OccupancyModel(target, changed).blocks(block, 0), shape.pooled(cap, waves));
   step.wavesPerSimd = divideUp(step.blocks * waves, shape.simds);
   return step;
@@ -120,7 +113,7 @@ constexpr Headroom headroom(const Target& target, const OccupancyModel& model,
   const Occupancy now = model.at(block, dynamicSharedBytes);
   Advice advice;
   if (!now.limiters.empty()) {
-    advice.next = detail::nextStep(target, kernel, block, dynamicSharedBytes, now.blocks);
+    advice.next = detail::nextStep(target, kernel, block, dynamicSharedBytes);
   }
   if (now.blocks > 0) {
     advice.headroom =

@@ -5,6 +5,7 @@
 #include <hipgauge/model/attributes.hpp>
 #include <hipgauge/model/detail/arithmetic.hpp>
 #include <hipgauge/model/detail/hardware.hpp>
+#include <hipgauge/model/detail/padding.hpp>
 #include <hipgauge/model/detail/registers.hpp>
 #include <hipgauge/model/detail/unit_shape.hpp>
 #include <hipgauge/model/occupancy_result.hpp>
@@ -19,9 +20,7 @@ class OccupancyModel {
  public:
   constexpr OccupancyModel(const Target& target, const KernelAttributes& kernel) noexcept
       : shape_(target, kernel),
-        launchBound_(kernel.maxThreadsPerBlock > 0
-                         ? lesser(kernel.maxThreadsPerBlock, maxBlockThreads)
-                         : maxBlockThreads),
+        launchBound_(launchBoundOf(kernel)),
         requiredThreads_(kernel.requiredBlock ? kernel.requiredBlock->volume() : 0),
         staticShared_(kernel.sharedSizeBytes),
         staticSharedBlocks_(shape_.blocksByShared(kernel.sharedSizeBytes, shape_.sharedGranule)),
@@ -44,7 +43,7 @@ class OccupancyModel {
   /// `at(block, dynamicShared).blocks`, without the rest.
   [[nodiscard]] constexpr int blocks(std::int64_t block, std::size_t dynamicShared) const noexcept {
     if (refusal(block) != Misfit::none) return 0;
-    return blocksWith(shape_.wavesIn(block), wavesPerSimd_, sharedBlocks(dynamicShared));
+    return shape_.blocksWith(shape_.wavesIn(block), wavesPerSimd_, sharedBlocks(dynamicShared));
   }
 
   [[nodiscard]] constexpr Occupancy at(std::int64_t block,
@@ -58,7 +57,7 @@ class OccupancyModel {
     }
     const int waves = shape_.wavesIn(block);
     const int byShared = sharedBlocks(dynamicShared);
-    result.blocks = blocksWith(waves, wavesPerSimd_, byShared);
+    result.blocks = shape_.blocksWith(waves, wavesPerSimd_, byShared);
     result.waves = result.blocks * waves;
     result.wavesPerSimd = divideUp(result.waves, shape_.simds);
     result.fraction = static_cast<double>(result.waves) / shape_.waveSlots();
@@ -87,7 +86,7 @@ class OccupancyModel {
     const VgprFile& file = shape_.vgprs;
     const int allocated = kernel.allocatedVgprs.value_or(kernel.numRegs);
     const Allocation allocation = allocationOf(target, kernel);
-    const bool padded = allocation == Allocation::padded;
+    const bool padded = allocation == Allocation::mirrorsLimit || allocation == Allocation::capped;
     // The note's count is the finer of the two, so it stands whenever it rounds to the same.
     const bool noteHolds = file.allocation(kernel.numRegs) == file.allocation(allocated);
     usedVgprs_ = padded || noteHolds ? greater(kernel.numRegs, 0) : greater(allocated, 0);
@@ -134,10 +133,6 @@ class OccupancyModel {
                : shape_.blocksByShared(totalShared(dynamicShared), shape_.sharedGranule);
   }
 
-  [[nodiscard]] constexpr int blocksWith(int waves, int perSimd, int byShared) const noexcept {
-    return lesser(lesser(shape_.pooled(perSimd, waves), shape_.blocksBySlots(waves)), byShared);
-  }
-
   constexpr void blame(Occupancy& result, int waves, int byShared) const noexcept {
     const auto limit = [&result](Limiter limiter, int blocks) {
       if (blocks == result.blocks) result.limiters.insert(limiter);
@@ -169,11 +164,11 @@ class OccupancyModel {
     int safeByShared = byShared;
     if (sgprsUnknown_) {
       safePerSimd = lesser(safePerSimd, wavesBySgprs(maxAllocatedSgprs));
-      consider(Caveat::noDescriptor, blocksWith(waves, safePerSimd, byShared));
+      consider(Caveat::noDescriptor, shape_.blocksWith(waves, safePerSimd, byShared));
     }
     if (shape_.rival.wavesPerSimd != 0) {
       safePerSimd = lesser(safePerSimd, shape_.rival.wavesPerSimd);
-      consider(Caveat::disputedWaveSlots, blocksWith(waves, safePerSimd, byShared));
+      consider(Caveat::disputedWaveSlots, shape_.blocksWith(waves, safePerSimd, byShared));
     }
     int safe = noLimit;
     if (shape_.unit != Unit::sm && waves > shape_.simds) {
@@ -187,9 +182,9 @@ class OccupancyModel {
     }
     if (rivalByShared != byShared || rivalVgprWaves_ > wavesPerSimd_) {
       consider(Caveat::disputedGranule,
-               blocksWith(waves, greater(wavesPerSimd_, rivalVgprWaves_), rivalByShared));
+               shape_.blocksWith(waves, greater(wavesPerSimd_, rivalVgprWaves_), rivalByShared));
     }
-    safe = lesser(safe, blocksWith(waves, safePerSimd, safeByShared));
+    safe = lesser(safe, shape_.blocksWith(waves, safePerSimd, safeByShared));
     if (standingCaveat_ == Caveat::specialMode) safe = 1;
     // A block that fits at all is resident alone, whatever the reading.
     result.safeBlocks = lesser(result.blocks, greater(safe, 1));

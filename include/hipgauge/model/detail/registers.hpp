@@ -1,6 +1,5 @@
 #pragma once
 
-#include <hipgauge/model/attributes.hpp>
 #include <hipgauge/model/detail/arithmetic.hpp>
 #include <hipgauge/model/detail/hardware.hpp>
 #include <hipgauge/model/target.hpp>
@@ -51,44 +50,6 @@ constexpr int wavesBySgprs(int sgprs) noexcept {
 /// The most SGPRs with which `waves` waves fit.
 constexpr int sgprBudget(int waves) noexcept {
   return roundDown(sgprFile / waves - sgprTrapReserve, sgprGranule);
-}
-
-/// How the descriptor's register counts relate to those that the kernel states.
-enum class Allocation { asStated, padded, understated };
-
-/// To hold a kernel to N waves, a compiler raises the descriptor to the smallest VGPR allocation
-/// that allows no more, and on gfx8 and gfx9 raises the SGPRs with it. An excess of any other
-/// shape is real: the note understates it.
-constexpr Allocation allocationOf(const Target& target, const KernelAttributes& kernel) noexcept {
-  if (!kernel.allocatedVgprs) return Allocation::asStated;
-  const Hardware& hardware = target.row().hardware;
-  const VgprFile file = vgprFileOf(target, kernel.waveSize.value_or(target.waveSize()));
-  const int allocated = file.allocation(*kernel.allocatedVgprs);
-  if (allocated <= file.allocation(kernel.numRegs)) {
-    // Padding shows in the SGPRs alone when the VGPRs in use already enforce the cap.
-    const bool moreSgprs = kernel.numSgprs && kernel.allocatedSgprs &&
-                           wavesBySgprs(*kernel.allocatedSgprs) < wavesBySgprs(*kernel.numSgprs);
-    if (!moreSgprs) return Allocation::asStated;
-    return wavesBySgprs(*kernel.allocatedSgprs) < hardware.wavesPerSimd ||
-                   file.waves(allocated) < hardware.wavesPerSimd
-               ? Allocation::padded
-               : Allocation::asStated;
-  }
-  const int waves = file.waves(allocated);
-  const bool smallest = file.waves(allocated - file.granule) > waves;
-  // Before LLVM 16, a cap below what RDNA's registers can enforce takes them all.
-  const bool all = hardware.family == Family::rdna && allocated >= hardware.maxVgprs;
-  const bool sgprsRaised =
-      !kernel.allocatedSgprs ||
-      wavesBySgprs(*kernel.allocatedSgprs) <= greater(waves, wavesBySgprs(maxAllocatedSgprs));
-  return waves < hardware.wavesPerSimd && (smallest || all) && sgprsRaised
-             ? Allocation::padded
-             : Allocation::understated;
-}
-
-/// Whether the descriptor holds more VGPRs than the note, in a way that padding does not explain.
-constexpr bool understatesRegisters(const Target& target, const KernelAttributes& kernel) noexcept {
-  return allocationOf(target, kernel) == Allocation::understated;
 }
 
 }  // namespace hipgauge::detail

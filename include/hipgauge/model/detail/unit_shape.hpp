@@ -78,6 +78,10 @@ struct UnitShape {
     return charged == 0 ? noLimit : sharedBytes / roundUp(charged, granule);
   }
 
+  [[nodiscard]] constexpr int blocksWith(int waves, int perSimd, int byShared) const noexcept {
+    return lesser(lesser(pooled(perSimd, waves), blocksBySlots(waves)), byShared);
+  }
+
   /// The most shared memory per block with which `blocks` blocks fit.
   [[nodiscard]] constexpr std::size_t sharedBudget(int blocks) const noexcept {
     const int bytes = greater(roundDown(sharedBytes / blocks, sharedGranule) - sharedReserve, 0);
