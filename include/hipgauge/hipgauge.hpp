@@ -7,4 +7,5 @@
 #include <hipgauge/explain.hpp>
 #include <hipgauge/explain_launch.hpp>
 #include <hipgauge/model.hpp>
+#include <hipgauge/runtime.hpp>
 #include <hipgauge/version.hpp>

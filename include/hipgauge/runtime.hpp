@@ -1,0 +1,10 @@
+#pragma once
+
+// Devices, modules and kernels. The only layer that calls HIP.
+
+#include <hipgauge/runtime/device.hpp>
+#include <hipgauge/runtime/global_function.hpp>
+#include <hipgauge/runtime/kernel.hpp>
+#include <hipgauge/runtime/module.hpp>
+#include <hipgauge/runtime/print_resource_usage.hpp>
+#include <hipgauge/runtime/untyped_kernel.hpp>

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <hipgauge/detail/launch_text.hpp>
+#include <hipgauge/runtime/detail/hip.hpp>
+#include <hipgauge/runtime/detail/kernel_state.hpp>
+#include <hipgauge/runtime/detail/launch_checks.hpp>
+#include <hipgauge/runtime/detail/usage_report.hpp>
+#include <hipgauge/runtime/print_resource_usage.hpp>
+
+namespace hipgauge::detail {
+
+/// Every launch goes through here. `arguments` and `extra` are those of `hipModuleLaunchKernel`.
+inline void launchChecked(const KernelState& kernel, const LaunchConfig& config, hipStream_t stream,
+                          void** arguments, void** extra, bool cooperative) {
+  if (refusalOf(kernel, config) != Refusal::none) {
+    kernel.fail(ErrorCode::invalidLaunch, refusalText(kernel, config));
+  }
+  if (config.grid.volume() == 0) return;
+
+  const DeviceScope scope(kernel.gpu.ordinal);
+  checkStreamDevice(kernel, stream);
+  checkCapture(kernel, stream, cooperative);
+  if (cooperative) checkCooperative(kernel, config);
+  kernel.allowShared(config.dynamicSharedBytes);
+  if (usageSwitch().load(std::memory_order_relaxed)) reportUsage(kernel, config);
+
+  const hipError_t status = cooperative
+                                ? kernel.function.launchCooperative(config, stream, arguments)
+                                : kernel.function.launch(config, stream, arguments, extra);
+  if (status != hipSuccess) failHip(status, kernel.label() + ": launching " + configText(config));
+}
+
+inline void launchUntyped(const KernelState& kernel, const LaunchConfig& config, hipStream_t stream,
+                          void** arguments, bool cooperative) {
+  if (arguments == nullptr && kernel.parameters && !kernel.parameters->empty()) {
+    kernel.fail(ErrorCode::argumentMismatch,
+                "it takes " + counted(kernel.parameters->size(), "argument") + ", but got none");
+  }
+  launchChecked(kernel, config, stream, arguments, nullptr, cooperative);
+}
+
+inline void launchPacked(const KernelState& kernel, const LaunchConfig& config, hipStream_t stream,
+                         const void* arguments, std::size_t size) {
+  if (kernel.function.handle == nullptr) {
+    kernel.fail(ErrorCode::unsupported, "HIP takes no packed arguments for a __global__ function");
+  }
+  if (arguments == nullptr) size = 0;
+  if (kernel.parameters) {
+    // AMD's runtime ignores the size and reads on; NVIDIA's refuses a struct's trailing padding.
+    const std::size_t needed = packedSize(*kernel.parameters);
+    if (size < needed) {
+      kernel.fail(ErrorCode::argumentMismatch, "its arguments take " + counted(needed, "byte") +
+                                                   ", but the buffer has " + grouped(size));
+    }
+    size = needed;
+  }
+  void* extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, const_cast<void*>(arguments),
+                   HIP_LAUNCH_PARAM_BUFFER_SIZE, &size, HIP_LAUNCH_PARAM_END};
+  launchChecked(kernel, config, stream, nullptr, size == 0 ? nullptr : extra, false);
+}
+
+}  // namespace hipgauge::detail

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <hipgauge/detail/occupancy_text.hpp>
+#include <hipgauge/explain.hpp>
+#include <hipgauge/explain_launch.hpp>
+#include <hipgauge/model.hpp>
+#include <hipgauge/runtime/detail/kernel_state.hpp>
+#include <hipgauge/runtime/detail/launch_checks.hpp>
+#include <optional>
+#include <string>
+
+// The model's answers, corrected by what only a live kernel knows.
+namespace hipgauge::detail {
+
+inline LaunchConfig planLaunch(const KernelState& kernel, const Work& work) {
+  LaunchConfig config = selectLaunch(kernel.gpu.spec, kernel.planning, work);
+  const WorkSpec& spec = workSpec(work);
+  if (spec.mapping != Mapping::persistent || config.grid.volume() == 0) return config;
+
+  std::int64_t most = kernel.cooperativeGrid(static_cast<std::int64_t>(config.block.volume()),
+                                             config.dynamicSharedBytes);
+  if (most == 0) return {0, 0, 0, LaunchReason::doesNotFit};
+  if (!kernel.trusted) {
+    const int units = usableUnits(kernel.gpu.spec, kernel.model.shape(), spec.multiprocessors);
+    most = lesser<std::int64_t>(most, units);
+  }
+  for (std::uint32_t* side : {&config.grid.x, &config.grid.y, &config.grid.z}) {
+    *side = static_cast<std::uint32_t>(lesser<std::int64_t>(*side, most));
+    most /= *side;
+  }
+  return config;
+}
+
+inline std::string explainPlan(const KernelState& kernel, const Work& work) {
+  const LaunchConfig config = planLaunch(kernel, work);
+  if (config == selectLaunch(kernel.gpu.spec, kernel.planning, work)) {
+    return explainLaunch(kernel.gpu.spec, kernel.planning, work);
+  }
+  if (!config.ok()) return "no launch: the runtime accepts no cooperative grid of this kernel";
+  return configText(config) + ": the most that are sure to be resident, and that HIP accepts";
+}
+
+/// The work, held to the part of the device that the stream's CU mask leaves.
+inline Work underMaskOf([[maybe_unused]] const KernelState& kernel,
+                        [[maybe_unused]] hipStream_t stream, const Work& work) {
+#if !HIPGAUGE_DETAIL_NVIDIA
+  const DeviceScope scope(kernel.gpu.ordinal);
+  checkStreamDevice(kernel, stream);
+  constexpr std::uint32_t words = 64;
+  std::uint32_t mask[words] = {};
+  const bool followsDevice = reinterpret_cast<std::uintptr_t>(stream) <= 2;
+  checkHip(hipExtStreamGetCUMask(followsDevice ? nullptr : stream, words, mask),
+           "hipExtStreamGetCUMask");
+  int units = workSpec(Work::items(1).cuMask(mask, words)).multiprocessors;
+  if (units > 0 && units < kernel.gpu.multiprocessors) {
+    // Work counts WGPs on RDNA. A bit is a CU before HIP 5.7, and where HIP counts CUs.
+    const bool rdna = kernel.gpu.spec.target.row().hardware.family == Family::rdna;
+    const bool bitIsWgp = countsWgps(kernel.gpu.spec.target) && !amdRuntimeBefore(5, 7);
+    if (rdna && !bitIsWgp) units = greater(units / 2, 1);
+    const int asked = workSpec(work).multiprocessors;
+    return work.multiprocessors(asked > 0 ? lesser(asked, units) : units);
+  }
+#endif
+  return work;
+}
+
+inline std::optional<std::size_t> sharedBudget(const KernelState& kernel, std::int64_t block,
+                                               int blocks) {
+  if (kernel.gpu.inTables)
+    return dynamicSharedBudget(kernel.gpu.spec, kernel.planning, block, blocks);
+  if (blocks < 1 || kernel.occupancy(block, 0).blocks < blocks) return std::nullopt;
+  std::size_t fits = 0;
+  for (std::size_t tooMuch = kernel.mostDynamicShared + 1; tooMuch - fits > 1;) {
+    const std::size_t middle = fits + (tooMuch - fits) / 2;
+    (kernel.occupancy(block, middle).blocks >= blocks ? fits : tooMuch) = middle;
+  }
+  return fits;
+}
+
+inline std::string explainOccupancy(const KernelState& kernel, std::int64_t block,
+                                    std::size_t dynamicShared) {
+  const Occupancy now = kernel.occupancy(block, dynamicShared);
+  if (kernel.trusted || (now.blocks == 0 && now.caveat != Caveat::fromRuntime)) {
+    return explain(kernel.gpu.spec, kernel.planning, block, dynamicShared);
+  }
+  return occupancyText(now) + "; " + caveatText(now);
+}
+
+}  // namespace hipgauge::detail
