@@ -20,20 +20,19 @@ class BalancedPolicy {
         // even out a grid that is resident all at once.
         costly_(space.work().costlyBlocks && !space.work().uneven),
         uneven_(space.work().uneven && !space.work().costlyBlocks && !space.staysResident()) {
-    for (int size = maxBlockThreads; size >= space.waveSize(); size /= 2) {
-      const int threads = space.roundToWaves(size);
-      if (rungCount_ > 0 && threads == rungs_[rungCount_ - 1].threads) continue;
-      const int blocks = space.blocksPerUnit(threads);
-      if (blocks == 0) continue;
-      rungs_[rungCount_++] = {threads, blocks};
-      capacity_ = greater(capacity_, threads * blocks);
+    const OccupancyModel& model = space.model();
+    const int ceiling = model.wavesPerSimd() * model.shape().simds * space.waveSize();
+    for (int size = maxBlockThreads; size >= space.waveSize() && capacity_ < ceiling; size /= 2) {
+      const Block block = blockNear(size);
+      capacity_ = greater(capacity_, block.threads * block.resident);
     }
   }
 
   /// Not `ok()` if none of the usual blocks will do.
   [[nodiscard]] constexpr LaunchConfig launch() const noexcept {
-    if (rungCount_ == 0) return LaunchSpace::none(LaunchReason::doesNotFit);
-    const Block block = evenedOut(nearestFullBlock(wantedThreads()));
+    if (capacity_ == 0) return LaunchSpace::none(LaunchReason::doesNotFit);
+    const int wanted = wantedThreads();
+    const Block block = evenedOut(enlarged(nearestFullBlock(wanted), wanted));
     const int perUnit = space_.strides() ? blocksForEachUnit(block) : 0;
     return space_.launch(
         space_.shape(block.threads, rowWidth),
@@ -77,14 +76,30 @@ class BalancedPolicy {
     return greater(lesser(threads, spreading), smallestWorthwhile());
   }
 
-  /// The largest block up to `wanted`, or else the smallest above it, that gives up at most a
-  /// fifth of the occupancy. Occupancy that the items could not use does not count.
+  [[nodiscard]] constexpr Block blockNear(int size) const noexcept {
+    const int threads = space_.roundToWaves(size);
+    return {threads, space_.blocksPerUnit(threads)};
+  }
+
+  /// Of the powers of two, the largest up to `wanted`, or else the smallest above it, that gives up
+  /// at most a fifth of the occupancy. Occupancy that the items could not use does not count.
   [[nodiscard]] constexpr Block nearestFullBlock(int wanted) const noexcept {
-    Block chosen;
-    for (int i = 0; i < rungCount_ && (chosen.threads == 0 || chosen.threads > wanted); ++i) {
-      if (isFullEnough(rungs_[i])) chosen = rungs_[i];
+    int start = maxBlockThreads;
+    while (start > wanted) start /= 2;
+    for (int size = start; size >= space_.waveSize(); size /= 2) {
+      const Block block = blockNear(size);
+      if (isFullEnough(block)) return block;
     }
-    return chosen;
+    Block block = blockNear(start);
+    while (!isFullEnough(block) && start < maxBlockThreads) block = blockNear(start *= 2);
+    return block;
+  }
+
+  /// Where blocks are costly, one of 768 threads beats three of 256.
+  [[nodiscard]] constexpr Block enlarged(const Block& block, int wanted) const noexcept {
+    if (!costly_ || !canEvenOut() || block.threads >= wanted) return block;
+    const Block larger = blockNear(capacity_ / divideUp(capacity_, wanted));
+    return larger.threads > block.threads && isFullEnough(larger) ? larger : block;
   }
 
   [[nodiscard]] constexpr bool isFullEnough(const Block& block) const noexcept {
@@ -97,10 +112,14 @@ class BalancedPolicy {
   [[nodiscard]] constexpr Block evenedOut(const Block& block) const noexcept {
     if (!canEvenOut() || share_ == 0 || share_ > 8 * block.threads) return block;
     const int even = divideUp(share_, divideUp(share_, block.threads));
-    const int threads =
-        space_.roundToWaves(roundUp(greater(even, smallestWorthwhile()), space_.waveSize()));
-    if (threads < even || 8 * threads > 7 * block.threads) return block;
-    const Block trimmed{threads, space_.blocksPerUnit(threads)};
+    // Sources differ on how AMD places a block whose waves do not divide among the SIMDs.
+    const UnitShape& shape = space_.model().shape();
+    const int row = shape.simds * shape.waveSize;
+    const int step = shape.unit != Unit::sm && even > row ? row : shape.waveSize;
+    const int size = roundUp(greater(even, smallestWorthwhile()), step);
+    if (8 * size > 7 * block.threads) return block;
+    const Block trimmed = blockNear(size);
+    if (trimmed.threads < even) return block;
     return 3 * trimmed.threads * trimmed.resident >= 2 * lesser(share_, capacity_) ? trimmed
                                                                                    : block;
   }
@@ -138,8 +157,6 @@ class BalancedPolicy {
   bool costly_;
   bool uneven_;
   int capacity_ = 0;
-  int rungCount_ = 0;
-  Block rungs_[6] = {};  ///< The allowed blocks nearest to 1,024, 512, ... 32 threads.
 };
 
 }  // namespace hipgauge::detail
