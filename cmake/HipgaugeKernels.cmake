@@ -29,3 +29,39 @@ endfunction()
 _hipgauge_default_gpu_targets(_targets)
 set(HIPGAUGE_GPU_TARGETS "${_targets}" CACHE STRING
   "The GPUs that the examples, tests and benchmarks are compiled for")
+
+# hipgauge_add_hip_sources(<target> <source>...)
+# Compiles files that hold both host code and __global__ functions, as hipcc or nvcc would in an
+# application, and links them into <target>. The rest of the build needs no GPU compiler.
+function(hipgauge_add_hip_sources target)
+  set(call "hipgauge_add_hip_sources(${target})")
+  if(HIPGAUGE_PLATFORM STREQUAL "nvidia")
+    _hipgauge_nvidia_command(command "${call}" "${HIPGAUGE_GPU_TARGETS}")
+    set(shims ${PROJECT_SOURCE_DIR}/tests/nvidia)
+    list(APPEND command -c -Xcompiler=-fPIC -I${shims} -I${HIPGAUGE_CUDA_INCLUDE_DIR}
+      -include ${shims}/removed_texture_api.hpp)
+  else()
+    _hipgauge_amd_command(command "${call}" "${HIPGAUGE_GPU_TARGETS}" "")
+    list(APPEND command -fPIC ${HIPGAUGE_WARNINGS})
+  endif()
+  # Every part of a program has to agree on the library's switches.
+  get_target_property(switches hipgauge_model INTERFACE_COMPILE_DEFINITIONS)
+  if(switches)
+    list(TRANSFORM switches PREPEND -D)
+    list(APPEND command ${switches})
+  endif()
+  foreach(source IN LISTS ARGN)
+    cmake_path(GET source STEM stem)
+    cmake_path(ABSOLUTE_PATH source)
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${target}_${stem}.o)
+    add_custom_command(OUTPUT ${object}
+      COMMAND ${command} -std=c++17 -O1 -I${PROJECT_SOURCE_DIR}/include
+        -MD -MF ${object}.d ${source} -o ${object}
+      DEPENDS ${source}
+      DEPFILE ${object}.d
+      COMMENT "Compiling ${stem} for the host and the GPU"
+      VERBATIM)
+    target_sources(${target} PRIVATE ${object})
+  endforeach()
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
+endfunction()
