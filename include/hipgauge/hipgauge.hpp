@@ -7,5 +7,6 @@
 #include <hipgauge/explain.hpp>
 #include <hipgauge/explain_launch.hpp>
 #include <hipgauge/model.hpp>
+#include <hipgauge/remarks.hpp>
 #include <hipgauge/runtime.hpp>
 #include <hipgauge/version.hpp>

@@ -3,9 +3,14 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 
 add_executable(hipgauge_cli
+  check.cpp
   command.cpp
+  compile.cpp
   csv.cpp
   devices.cpp
+  diff.cpp
+  gate_common.cpp
+  header.cpp
   inputs.cpp
   inspect.cpp
   json_writer.cpp
@@ -16,8 +21,11 @@ add_executable(hipgauge_cli
   numbers.cpp
   occupancy.cpp
   occupancy_json.cpp
+  remarks.cpp
   report.cpp
   report/report_data.cpp
+  sweep.cpp
+  sweep_report.cpp
   table.cpp
   terminal.cpp)
 add_executable(hipgauge::cli ALIAS hipgauge_cli)

@@ -11,6 +11,12 @@ int main(int argc, char** argv) {
                                    HIPGAUGE_VERSION_PATCH));
   cli::addInspect(program);
   cli::addOccupancy(program);
+  cli::addRemarks(program);
+  cli::addCompile(program);
+  cli::addSweep(program);
+  cli::addCheck(program);
+  cli::addDiff(program);
+  cli::addHeader(program);
   cli::addReport(program);
   cli::addDevices(program);
   return program.run({argv + 1, argv + argc});

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <vector>
 
 #ifndef _WIN32
 #include <unistd.h>
@@ -44,15 +45,29 @@ inline OwnedStream createBeside(const std::filesystem::path& target, std::string
   }
 }
 
+/// Throws if writing `output` would destroy one of `inputs`.
+inline void refuseToOverwrite(const std::vector<std::string>& inputs, const std::string& output) {
+  for (const std::string& input : inputs) {
+    std::error_code ignored;
+    if (std::filesystem::is_regular_file(output, ignored) &&
+        std::filesystem::equivalent(input, output, ignored)) {
+      throw Error(ErrorCode::invalidArgument,
+                  output + ": is also an input, so it is not overwritten");
+    }
+  }
+}
+
 /// Replaces a file so that a reader, or a crash, finds the old contents or the new, never a part.
 /// Creates missing folders, writes through a symbolic link and keeps the file's permissions.
 inline void writeFileAtomically(const std::string& path, std::string_view contents) {
   namespace fs = std::filesystem;
   std::error_code ignored;
   const fs::file_status existing = fs::status(path, ignored);
-  if (fs::exists(existing) && !fs::is_regular_file(existing)) {
-    // A pipe or a device cannot be replaced, and a folder fails here with the right cause.
-    const OwnedStream stream(std::fopen(path.c_str(), "wb"));
+  const bool namesOpenStream = path == "/dev/stdout" || path == "/dev/stderr" ||
+                               path.rfind("/dev/fd/", 0) == 0 || path.rfind("/proc/", 0) == 0;
+  if (namesOpenStream || (fs::exists(existing) && !fs::is_regular_file(existing))) {
+    // A stream or a device must not be replaced, and a folder fails here with the right cause.
+    const OwnedStream stream(std::fopen(path.c_str(), "ab"));
     if (!stream || !writeAndFlush(stream.get(), contents)) {
       throw fileError(path, "write", errno);
     }

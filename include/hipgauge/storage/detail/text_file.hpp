@@ -76,27 +76,47 @@ inline std::string decodeText(std::string bytes) {
   return bytes;
 }
 
-/// Reads an open stream to its end, as UTF-8. `name` is for the error message.
-inline std::string readText(std::FILE* stream, const std::string& name) {
+/// Appends the stream's next bytes, and says whether more may follow. `name` is for errors.
+inline bool readChunk(std::FILE* stream, const std::string& name, std::string& bytes) {
   constexpr std::size_t chunk = 1U << 16U;
-  std::string bytes;
-  for (std::size_t got = chunk; got == chunk;) {
-    const std::size_t size = bytes.size();
-    bytes.resize(size + chunk);
-    got = std::fread(&bytes[size], 1, chunk, stream);
-    bytes.resize(size + got);
-  }
-  if (std::ferror(stream) != 0) {
-    throw fileError(name, "read", errno);
-  }
-  return decodeText(std::move(bytes));
+  constexpr std::size_t largest = 1U << 30U;
+  const std::size_t size = bytes.size();
+  if (size >= largest) throw Error(ErrorCode::limitExceeded, name + ": is over the limit of 1 GiB");
+  bytes.resize(size + chunk);
+  bytes.resize(size + std::fread(&bytes[size], 1, chunk, stream));
+  if (std::ferror(stream) != 0) throw fileError(name, "read", errno);
+  return bytes.size() == size + chunk;
 }
+
+/// `bytes`, followed by the rest of the stream.
+inline std::string readRest(std::FILE* stream, const std::string& name, std::string bytes = {}) {
+  while (readChunk(stream, name, bytes)) {
+  }
+  return bytes;
+}
+
+/// A file that is open for reading, or for `-` the standard input.
+class InputStream {
+ public:
+  explicit InputStream(const std::string& path)
+      : name_(path == "-" ? "<stdin>" : path),
+        owned_(path == "-" ? nullptr : std::fopen(path.c_str(), "rb")) {
+    if (!owned_ && path != "-") throw fileError(path, "open", errno);
+  }
+
+  [[nodiscard]] std::FILE* get() const noexcept { return owned_ ? owned_.get() : stdin; }
+  [[nodiscard]] const std::string& name() const noexcept { return name_; }
+
+ private:
+  std::string name_;
+  OwnedStream owned_;
+};
 
 /// Reads a text file as UTF-8, or gives `std::nullopt` if there is no such file.
 inline std::optional<std::string> readTextFileIfPresent(const std::string& path) {
   const OwnedStream stream(std::fopen(path.c_str(), "rb"));
   if (stream) {
-    return readText(stream.get(), path);
+    return decodeText(readRest(stream.get(), path));
   }
   if (errno == ENOENT) {
     return std::nullopt;

@@ -1,0 +1,189 @@
+#pragma once
+
+#include <algorithm>
+#include <charconv>
+#include <cstddef>
+#include <hipgauge/remarks/detail/remark_line.hpp>
+#include <hipgauge/remarks/resource_remark.hpp>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace hipgauge::detail {
+
+/// Sets `field` from a plain count. Anything else, such as clang 22's `f.num_vgpr`, is refused.
+template <class Number>
+bool readCount(std::string_view text, std::optional<Number>& field) {
+  Number number{};
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  constexpr Number largest = 1 << 30;  // so that two counts can be added
+  if (error != std::errc{} || stop != end || text[0] == '-' || number >= largest) {
+    return false;
+  }
+  field = number;
+  return true;
+}
+
+/// Stores a figure under its key, and says whether it could.
+inline bool readRemarkField(ResourceRemark& remark, std::string_view key, std::string_view value) {
+  namespace keys = remark_key;
+  if (key == keys::dynamicStack && (value == "True" || value == "False")) {
+    remark.dynamicStack = value == "True";
+    return true;
+  }
+  return (key == keys::sgprs && readCount(value, remark.numSgprs)) ||
+         (key == keys::vgprs && readCount(value, remark.numVgprs)) ||
+         (key == keys::agprs && readCount(value, remark.numAgprs)) ||
+         (key == keys::scratch && readCount(value, remark.localSizeBytes)) ||
+         (key == keys::occupancy && readCount(value, remark.compilerWavesPerSimd)) ||
+         (key == keys::sgprSpills && readCount(value, remark.sgprSpills)) ||
+         (key == keys::vgprSpills && readCount(value, remark.vgprSpills)) ||
+         (key == keys::shared && readCount(value, remark.sharedSizeBytes));
+}
+
+/// Gathers remark lines into one record a function.
+///
+/// Only the first line names the function, so the others are matched by source location. Parallel
+/// compiles of one template share a location. There a line could belong to any record that still
+/// lacks its key, and the figure is kept only if all of them end up with the same value.
+class RemarkCollector {
+ public:
+  void add(const RemarkLine& line) {
+    Overlap& overlap = overlaps_[std::string(placeOf(line.location))];
+    if (line.key == remark_key::name) {
+      begin(overlap, line.location, line.value);
+      return;
+    }
+    const std::string_view key =
+        line.key == remark_key::sgprsUpToClang19 ? remark_key::sgprs : line.key;
+    const auto lacksKey = [key](const Draft& draft) { return draft.find(key) == nullptr; };
+    if (std::none_of(overlap.begin(), overlap.end(), lacksKey)) {
+      begin(overlap, line.location, "");  // the line with the name was lost
+    }
+    if (std::count_if(overlap.begin(), overlap.end(), lacksKey) > 1) {
+      for (Draft& draft : overlap) {
+        if (lacksKey(draft) && !draft.contests(key)) {
+          draft.contested.emplace_back(key);
+        }
+      }
+    }
+    std::find_if(overlap.begin(), overlap.end(), lacksKey)->fields.emplace_back(key, line.value);
+  }
+
+  /// Moves the records into `result`, in the order in which they began.
+  void finish(ParsedRemarks& result) {
+    for (auto& entry : overlaps_) {
+      settle(entry.second);
+    }
+    markRepeats();
+    for (ResourceRemark& remark : remarks_) {
+      if (!remark.name.empty()) {
+        result.remarks.push_back(std::move(remark));
+      }
+    }
+    result.strayLines += strayLines_;
+  }
+
+  /// The location's last word, which is the same whatever a log puts before it.
+  static std::string_view placeOf(std::string_view location) {
+    return location.substr(location.find_last_of(" \t") + 1);
+  }
+
+ private:
+  struct Draft {
+    std::size_t index = 0;  // into remarks_
+    std::vector<std::pair<std::string, std::string>> fields;
+    std::vector<std::string> contested;
+
+    [[nodiscard]] const std::string* find(std::string_view key) const {
+      const auto field = std::find_if(fields.begin(), fields.end(),
+                                      [key](const auto& entry) { return entry.first == key; });
+      return field == fields.end() ? nullptr : &field->second;
+    }
+    [[nodiscard]] bool contests(std::string_view key) const {
+      return std::find(contested.begin(), contested.end(), key) != contested.end();
+    }
+    /// Clang 15 reports device functions too, with no LDS line and zero for every figure.
+    [[nodiscard]] bool looksLikeDeviceFunction() const {
+      const std::string* waves = find(remark_key::occupancy);
+      return waves != nullptr && *waves == "0" && find(remark_key::vgprSpills) != nullptr &&
+             find(remark_key::shared) == nullptr;
+    }
+    [[nodiscard]] bool complete() const {
+      return find(remark_key::shared) != nullptr || looksLikeDeviceFunction();
+    }
+  };
+  /// The records at one location whose lines may be mixed.
+  using Overlap = std::vector<Draft>;
+
+  void begin(Overlap& overlap, std::string_view location, std::string_view name) {
+    // A record cut short never completes; the bound keeps the work per line constant.
+    constexpr std::size_t mostOverlapping = 256;
+    if (overlap.size() == mostOverlapping ||
+        std::all_of(overlap.begin(), overlap.end(), [](const Draft& d) { return d.complete(); })) {
+      settle(overlap);
+    }
+    overlap.push_back({remarks_.size(), {}, {}});
+    ResourceRemark& remark = remarks_.emplace_back();
+    remark.name = name;
+    remark.location = location;
+  }
+
+  static bool isCertain(const Overlap& overlap, const Draft& draft, std::string_view key) {
+    const std::string* value = draft.find(key);
+    return !draft.contests(key) ||
+           std::all_of(overlap.begin(), overlap.end(), [&](const Draft& rival) {
+             const std::string* other = rival.find(key);
+             return !rival.contests(key) ||
+                    (value != nullptr && other != nullptr && *other == *value);
+           });
+  }
+
+  void settle(Overlap& overlap) {
+    for (const Draft& draft : overlap) {
+      ResourceRemark& remark = remarks_[draft.index];
+      strayLines_ += remark.name.empty() ? draft.fields.size() : 0;
+      if (draft.looksLikeDeviceFunction() && isCertain(overlap, draft, remark_key::occupancy)) {
+        remark.isKernel = false;
+        continue;
+      }
+      for (const std::string& key : draft.contested) {
+        remark.interleaved = remark.interleaved || !isCertain(overlap, draft, key);
+      }
+      for (const auto& [key, value] : draft.fields) {
+        if (isCertain(overlap, draft, key) && !readRemarkField(remark, key, value)) {
+          remark.otherFields.emplace_back(key, value);
+        }
+      }
+    }
+    overlap.clear();
+  }
+
+  static bool sameFigures(const ResourceRemark& a, const ResourceRemark& b) {
+    return a.numVgprs == b.numVgprs && a.numAgprs == b.numAgprs && a.numSgprs == b.numSgprs &&
+           a.localSizeBytes == b.localSizeBytes && a.sharedSizeBytes == b.sharedSizeBytes &&
+           a.vgprSpills == b.vgprSpills && a.sgprSpills == b.sgprSpills &&
+           a.compilerWavesPerSimd == b.compilerWavesPerSimd;
+  }
+
+  void markRepeats() {
+    std::map<std::string_view, ResourceRemark*> firstWithName;
+    for (ResourceRemark& remark : remarks_) {
+      ResourceRemark& first = *firstWithName.emplace(remark.name, &remark).first->second;
+      first.repeated = first.repeated || !sameFigures(first, remark);
+    }
+    for (ResourceRemark& remark : remarks_) {
+      remark.repeated = firstWithName[remark.name]->repeated;
+    }
+  }
+
+  std::map<std::string, Overlap> overlaps_;
+  std::vector<ResourceRemark> remarks_;
+  std::size_t strayLines_ = 0;
+};
+
+}  // namespace hipgauge::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <hipgauge/model/targets.hpp>
+#include <hipgauge/remarks/to_attributes.hpp>
+#include <hipgauge/storage/kernel_usage.hpp>
+#include <optional>
+#include <string>
+
+namespace hipgauge::detail {
+
+/// Which of the four plain fields of `KernelAttributes` a source states.
+struct StatedFields {
+  bool numRegs = true;
+  bool localSizeBytes = true;
+  bool maxThreadsPerBlock = true;
+  bool sharedSizeBytes = true;
+
+  /// The flag for `field`, if it is one of the four in `attributes`.
+  bool* flagFor(const KernelAttributes& attributes, const void* field) noexcept {
+    if (field == &attributes.numRegs) return &numRegs;
+    if (field == &attributes.localSizeBytes) return &localSizeBytes;
+    if (field == &attributes.maxThreadsPerBlock) return &maxThreadsPerBlock;
+    return field == &attributes.sharedSizeBytes ? &sharedSizeBytes : nullptr;
+  }
+};
+
+/// A kernel as any source has it. Remarks and baselines state less than binaries do.
+struct KernelRecord {
+  KernelUsage usage;  ///< Its target is empty if unknown.
+  StatedFields stated = {};
+  std::string location = {};                       ///< In the source, from a remark.
+  std::optional<int> wavesPerSimd = std::nullopt;  ///< From a baseline.
+
+  [[nodiscard]] bool isComplete() const noexcept {
+    return stated.numRegs && stated.localSizeBytes && stated.maxThreadsPerBlock &&
+           stated.sharedSizeBytes;
+  }
+};
+
+/// What a remark alone says, given the target id that the code was compiled for, or an empty one.
+inline KernelRecord recordOf(const ResourceRemark& remark, const std::string& targetId) {
+  const std::optional<Target> target = findTarget(targetId);
+  std::optional<int> numRegs = target ? numRegsOf(remark, *target) : std::nullopt;
+  // Remarks that differ under one name, or that cannot be this target's, are not attributed to it.
+  const bool attributed =
+      !remark.repeated && (!target || !remark.numVgprs || numRegs || remark.interleaved);
+  if (!attributed) numRegs.reset();
+
+  KernelRecord record{{remark.name, attributed ? targetId : "", plainFiguresOf(remark)}};
+  record.usage.attributes.numRegs = numRegs.value_or(0);
+  record.stated = {numRegs.has_value(), remark.localSizeBytes.has_value(), false,
+                   remark.sharedSizeBytes.has_value()};
+  record.location = remark.location;
+  return record;
+}
+
+}  // namespace hipgauge::detail

@@ -1,0 +1,199 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <hipgauge/error.hpp>
+#include <hipgauge/model/enum_names.hpp>
+#include <hipgauge/storage/detail/atomic_file.hpp>
+#include <hipgauge/storage/detail/attribute_fields.hpp>
+#include <hipgauge/storage/detail/json_file.hpp>
+#include <hipgauge/storage/detail/kernel_record.hpp>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+// Kernels as JSON, in the layout that usage files and the command's output share.
+namespace hipgauge::detail {
+
+inline constexpr int usageSchemaVersion = 1;
+
+/// JSON on one line. Bytes that are not UTF-8 become U+FFFD.
+inline std::string jsonText(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+/// Reads the members of one object, and names it in every error.
+class FieldReader {
+ public:
+  FieldReader(const Json& object, const std::string& path, const char* list, std::size_t index)
+      : object_(&object), path_(&path), list_(list), index_(index) {
+    if (!object.is_object()) fail("is not an object");
+  }
+
+  [[noreturn]] void fail(const std::string& cause) const {
+    const auto name = object_->find("name");
+    throw Error(ErrorCode::badFormat,
+                *path_ + ": entry " + std::to_string(index_ + 1) + " of \"" + list_ + "\" " +
+                    (name == object_->end() ? "" : "(" + excerpt(*name) + ") ") + cause);
+  }
+
+  /// Reads `key` into `field`. Returns false, and leaves `field`, if it is missing or null.
+  template <class Field>
+  bool read(const char* key, Field& field) const {
+    const auto value = object_->find(key);
+    if (value == object_->end() || value->is_null()) return false;
+    if (const char* expected = convert(*value, field)) {
+      fail("has \"" + std::string(key) + "\": " + excerpt(*value) + ", which is not " + expected);
+    }
+    return true;
+  }
+
+ private:
+  static std::string excerpt(const Json& value) { return jsonText(value).substr(0, 200); }
+
+  // Each returns null, or what it expected.
+  template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
+  static const char* convert(const Json& value, Integer& field) {
+    constexpr std::uint64_t most = sizeof(Integer) < 8 ? INT32_MAX : INT64_MAX;
+    if (!value.is_number_unsigned() || value.get<std::uint64_t>() > most) {
+      return sizeof(Integer) < 8 ? "a whole number from 0 to 2^31 - 1" : "a whole number from 0 up";
+    }
+    field = value.get<Integer>();
+    return nullptr;
+  }
+  static const char* convert(const Json& value, bool& field) {
+    if (!value.is_boolean()) return "true or false";
+    field = value.get<bool>();
+    return nullptr;
+  }
+  static const char* convert(const Json& value, std::string& field) {
+    if (!value.is_string()) return "a string";
+    field = value.get_ref<const std::string&>();
+    return nullptr;
+  }
+  static const char* convert(const Json& value, Dim3& field) {
+    const bool fine =
+        value.is_array() && value.size() == 3 && convert(value[0], field.x) == nullptr &&
+        convert(value[1], field.y) == nullptr && convert(value[2], field.z) == nullptr;
+    return fine ? nullptr : "[x, y, z]";
+  }
+  static const char* convert(const Json& value, SpecialMode& field) {
+    for (int mode = 0; *toString(static_cast<SpecialMode>(mode)) != '\0'; ++mode) {
+      field = static_cast<SpecialMode>(mode);
+      if (value.is_string() && value.get_ref<const std::string&>() == toString(field))
+        return nullptr;
+    }
+    return "a known mode";
+  }
+  template <class Value>
+  static const char* convert(const Json& value, std::optional<Value>& field) {
+    return convert(value, field.emplace());
+  }
+
+  const Json* object_;
+  const std::string* path_;
+  const char* list_;
+  std::size_t index_;
+};
+
+inline KernelRecord readKernelRecord(const FieldReader& fields) {
+  KernelRecord record;
+  if (!fields.read("name", record.usage.name)) fields.fail("has no \"name\"");
+  fields.read("target", record.usage.target);
+  fields.read("file", record.usage.file);
+  fields.read("location", record.location);
+  fields.read("wavesPerSimd", record.wavesPerSimd);
+  forEachAttribute(record.usage.attributes, [&](const char* name, auto& field) {
+    const bool present = fields.read(name, field);
+    if (bool* stated = record.stated.flagFor(record.usage.attributes, &field)) *stated = present;
+  });
+  return record;
+}
+
+/// The kernels of a usage file, or of the command's JSON. Members that it does not know are
+/// skipped.
+inline std::vector<KernelRecord> parseKernelRecords(std::string_view text,
+                                                    const std::string& path) {
+  std::vector<KernelRecord> records;
+  const auto take = [&](const Json& kernel) {
+    records.push_back(readKernelRecord({kernel, path, "kernels", records.size()}));
+  };
+  Json document = parseVersionedJson(text, path, usageSchemaVersion, {"kernels", take});
+  if (!document["kernels"].is_array()) {
+    throw Error(ErrorCode::badFormat, path + ": has no \"kernels\" list");
+  }
+  return records;
+}
+
+/// One field of a `KernelAttributes` as JSON.
+struct FieldText {
+  template <class Integer>
+  static std::string of(Integer number) {
+    return std::to_string(number);
+  }
+  static std::string of(bool flag) { return flag ? "true" : "false"; }
+  static std::string of(SpecialMode mode) { return jsonText(toString(mode)); }
+  static std::string of(const Dim3& extent) {
+    return "[" + of(extent.x) + ", " + of(extent.y) + ", " + of(extent.z) + "]";
+  }
+  static std::string of(const JitNumbers& numbers) {
+    return "{\"n_regs\": " + of(numbers.n_regs) + ", \"n_spills\": " + of(numbers.n_spills) +
+           ", \"n_max_threads\": " + of(numbers.n_max_threads) + "}";
+  }
+  template <class Value>
+  static std::string of(const std::optional<Value>& field) {
+    return field ? of(*field) : "null";
+  }
+};
+
+inline std::string formatKernelRecord(const KernelRecord& record) {
+  const auto textOrNull = [](const std::string& text) {
+    return text.empty() ? "null" : jsonText(text);
+  };
+  const KernelAttributes& attributes = record.usage.attributes;
+  std::string text = "{\"file\": " + textOrNull(record.usage.file);
+  const auto add = [&text](const char* name, const std::string& value) {
+    text.append(", \"").append(name).append("\": ").append(value);
+  };
+  add("target", textOrNull(record.usage.target));
+  add("name", jsonText(record.usage.name));
+  StatedFields stated = record.stated;
+  forEachAttribute(attributes, [&](const char* name, const auto& field) {
+    const bool* known = stated.flagFor(attributes, &field);
+    add(name, known == nullptr || *known ? FieldText::of(field) : "null");
+  });
+  if (!record.location.empty()) add("location", jsonText(record.location));
+  if (record.isComplete()) {
+    add("triton", FieldText::of(tritonNumbers(attributes)));
+    add("tileLang", FieldText::of(tileLangNumbers(attributes)));
+  }
+  return text + "}";
+}
+
+/// Whether `path` holds a usage file that this version reads. Throws if it holds a newer one.
+inline bool holdsUsageFile(const std::string& path) {
+  std::error_code ignored;
+  try {
+    return std::filesystem::is_regular_file(path, ignored) &&
+           readVersionedJson(path, usageSchemaVersion, {"kernels", [](Json&) {}}).has_value();
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::unsupported) throw;
+    return false;
+  }
+}
+
+inline void writeKernelRecords(const std::string& path, const std::vector<KernelRecord>& records) {
+  static_cast<void>(holdsUsageFile(path));
+  std::string text =
+      "{\"schemaVersion\": " + std::to_string(usageSchemaVersion) + ", \"kernels\": [";
+  for (const KernelRecord& record : records) {
+    text.append(&record == records.data() ? "\n  " : ",\n  ").append(formatKernelRecord(record));
+  }
+  writeFileAtomically(path, text + "\n]}\n");
+}
+
+}  // namespace hipgauge::detail

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <hipgauge/gate/detail/sweep.hpp>
+#include <vector>
+
+namespace hipgauge::cli {
+
+/// Each instance's resources, the failures by cause, and the counts for each subdirectory.
+void printSweep(const std::vector<detail::InstanceResult>& results, const detail::Limits& limits);
+
+void printSweepJson(const std::vector<detail::InstanceResult>& results);
+
+}  // namespace hipgauge::cli
