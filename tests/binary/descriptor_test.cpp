@@ -1,0 +1,108 @@
+// Kernel descriptors, assembled by clang from directives that state the right answers.
+
+#include <boost/test/unit_test.hpp>
+#include <hipgauge/model/detail/padding.hpp>
+#include <support/files.hpp>
+#include <support/process.hpp>
+
+#include "oracle.hpp"
+
+namespace hipgauge::test {
+namespace {
+
+/// A kernel whose note is as unhelpful as the assembler allows, and whose descriptor is told to
+/// hold 100 VGPRs, 512 bytes of LDS and 48 of scratch.
+std::string assembled(const std::string& target, const std::string& directives = {},
+                      const std::string& flag = "-O0") {
+  const bool unified = findTarget(target)->row().hardware.agprs == detail::AgprFile::unified;
+  const std::string source = R"(.text
+k: s_endpgm
+.rodata
+.p2align 6
+.amdhsa_kernel k
+.amdhsa_next_free_vgpr 100
+.amdhsa_next_free_sgpr 20
+.amdhsa_group_segment_fixed_size 512
+.amdhsa_private_segment_fixed_size 48
+)" + std::string(unified ? ".amdhsa_accum_offset 4\n" : "") +
+                             directives + R"(
+.end_amdhsa_kernel
+.amdgpu_metadata
+amdhsa.version: [1, 2]
+amdhsa.kernels:
+  - {.name: k, .symbol: k.kd, .sgpr_count: 1, .vgpr_count: 1, .kernarg_segment_size: 0,
+     .kernarg_segment_align: 4, .group_segment_fixed_size: 0, .private_segment_fixed_size: 0,
+     .wavefront_size: 64, .max_flat_workgroup_size: 64}
+.end_amdgpu_metadata
+)";
+  return runOrThrow({llvmTool("clang"), "-target", "amdgcn-amd-amdhsa", "-mcpu=" + target, flag,
+                     "-c", "-x", "assembler", "-", "-o", "-"},
+                    {source});
+}
+
+KernelAttributes attributesOf(const std::string& object) { return readBytes(object)[0].attributes; }
+
+BOOST_AUTO_TEST_SUITE(descriptor)
+
+BOOST_AUTO_TEST_CASE(everyTargetIsRecognisedByItsElfHeader) {
+  for (const detail::TargetRow& row : detail::targetRows) {
+    // Clang 22 has dropped these two.
+    if (row.elfMachine == 0 || row.name == "gfx940" || row.name == "gfx941") continue;
+    const KernelInfo kernel = readBytes(assembled(std::string(row.name)))[0];
+    BOOST_TEST(kernel.target == row.name);
+    BOOST_TEST(*kernel.attributes.allocatedVgprs >= 100);
+    BOOST_TEST(*kernel.attributes.allocatedVgprs <= 120);
+    BOOST_TEST((kernel.attributes.specialMode == SpecialMode::none));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(registersAreRoundedUpToTheAllocationGranule) {
+  BOOST_TEST(*attributesOf(assembled("gfx906")).allocatedVgprs == 100);
+  BOOST_TEST(*attributesOf(assembled("gfx906")).allocatedSgprs == 32);
+  BOOST_TEST(*attributesOf(assembled("gfx942")).allocatedVgprs == 104);
+  BOOST_TEST(*attributesOf(assembled("gfx1030")).allocatedVgprs == 112);
+  BOOST_TEST(*attributesOf(assembled("gfx1100")).allocatedVgprs == 120);
+  BOOST_TEST(*attributesOf(assembled("gfx1100", "", "-mwavefrontsize64")).allocatedVgprs == 108);
+  BOOST_TEST(!attributesOf(assembled("gfx1100")).allocatedSgprs.has_value());
+}
+
+BOOST_AUTO_TEST_CASE(specialModes) {
+  const auto modeOf = [](const std::string& object) { return attributesOf(object).specialMode; };
+  BOOST_TEST((modeOf(assembled("gfx942", ".amdhsa_tg_split 1")) == SpecialMode::splitWorkgroups));
+  BOOST_TEST((modeOf(assembled("gfx1030", ".amdhsa_shared_vgpr_count 2", "-mwavefrontsize64")) ==
+              SpecialMode::sharedVgprs));
+  BOOST_TEST((modeOf(assembled("gfx1250", ".amdhsa_named_barrier_count 2")) ==
+              SpecialMode::namedBarriers));
+}
+
+BOOST_AUTO_TEST_CASE(theDescriptorFillsInWhatTheNoteLeavesOut) {
+  std::string object = assembled("gfx942");
+  for (const char* key : {".vgpr_count", ".group_segment_fixed", ".private_segment_fixed"}) {
+    object[object.find(key)] = '?';
+  }
+  const KernelAttributes attributes = attributesOf(object);
+  BOOST_TEST(attributes.numRegs == 104);
+  BOOST_TEST(attributes.sharedSizeBytes == 512U);
+  BOOST_TEST(attributes.localSizeBytes == 48U);
+}
+
+BOOST_AUTO_TEST_CASE(handwrittenAssemblyUnderstatesAndPaddingDoesNot) {
+  const Target gfx942 = *findTarget("gfx942");
+  for (const char* name : {"handwritten.co", "handwritten.o"}) {
+    const KernelAttributes handwritten = attributesOf(readFile(sample(name)));
+    BOOST_TEST(handwritten.numRegs == 64);
+    BOOST_TEST(*handwritten.allocatedVgprs == 200);
+    BOOST_TEST(!handwritten.vgprSpills.has_value());
+    BOOST_TEST(!handwritten.numAgprs.has_value());
+    BOOST_TEST(detail::understatesRegisters(gfx942, handwritten));
+  }
+  const KernelAttributes padded = attributesOf(readFile(sample("padded.co")));
+  BOOST_TEST(padded.numRegs == 3);
+  BOOST_TEST(*padded.allocatedVgprs == 176);
+  BOOST_TEST(!detail::understatesRegisters(gfx942, padded));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
+}  // namespace hipgauge::test
