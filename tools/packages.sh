@@ -6,8 +6,9 @@ example_packages=(g++ cmake ninja-build libzstd-dev zlib1g-dev libcli11-dev libf
 
 # Left out where ROCm is already installed.
 hip_packages=(hipcc libamdhip64-dev libhsa-runtime-dev rocm-device-libs)
+hip_test_packages=(librocrand1)
 
-test_packages=(libboost-test-dev clang-22 lld-22 clang-tools-22 llvm-22 librocrand1 pkg-config git)
+test_packages=(libboost-test-dev clang-22 lld-22 clang-tools-22 llvm-22 pkg-config git dpkg-dev file)
 
 extra_packages=(clang-19 lld-19 clang-tools-19 libclang-rt-22-dev librocsparse0 libamd-comgr-dev
   libbenchmark-dev ccache chromium)

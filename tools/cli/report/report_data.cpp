@@ -20,7 +20,9 @@ class Pool {
  public:
   std::size_t add(std::string item) {
     if (const auto known = indices_.find(item); known != indices_.end()) return known->second;
-    return indices_[items_.emplace_back(std::move(item))] = items_.size() - 1;
+    const std::size_t index = items_.size();
+    indices_.emplace(items_.emplace_back(std::move(item)), index);
+    return index;
   }
   [[nodiscard]] const std::deque<std::string>& items() const { return items_; }
 
@@ -75,14 +77,14 @@ class ReportBuilder {
     const KernelInfo& kernel = subject.kernel;
     const auto [names, isNew] = names_.try_emplace(kernel.name);
     if (isNew) names->second = fmt::format("{},{}", text(subject.title()), text(kernel.name));
-    rows_.push_back({profile, fmt::format("[{},{},{},{}]", names->second, text(kernel.target),
+    rows_.push_back({profile, rows_.size(), fmt::format("[{},{},{},{}]", names->second, text(kernel.target),
                                           text(kernel.file), profile)});
     files_.insert(kernel.file);
   }
 
   std::string finish(bool complete) {
-    std::stable_sort(rows_.begin(), rows_.end(), [this](const Row& a, const Row& b) {
-      return urgencies_[a.profile] > urgencies_[b.profile];
+    std::sort(rows_.begin(), rows_.end(), [this](const Row& a, const Row& b) {
+      return std::tie(urgencies_[b.profile], a.position) < std::tie(urgencies_[a.profile], b.position);
     });
     std::vector<std::string_view> kernels;
     kernels.reserve(rows_.size());
@@ -99,6 +101,7 @@ class ReportBuilder {
  private:
   struct Row {
     std::size_t profile;
+    std::size_t position;
     std::string json;
   };
 
@@ -108,8 +111,8 @@ class ReportBuilder {
     int sgprSpills;
     double emptiness;
 
-    bool operator>(const Urgency& other) const {
-      return std::tie(vgprSpills, sgprSpills, emptiness) >
+    bool operator<(const Urgency& other) const {
+      return std::tie(vgprSpills, sgprSpills, emptiness) <
              std::tie(other.vgprSpills, other.sgprSpills, other.emptiness);
     }
   };

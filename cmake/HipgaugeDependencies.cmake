@@ -1,0 +1,63 @@
+# Attaches hipgauge's dependencies to its targets. The installed package includes this file too:
+# the library is only headers, so what counts is what the user's machine has.
+#
+#   HIPGAUGE_WITH_ZSTD, HIPGAUGE_WITH_ZLIB  ON, OFF, or AUTO (the default): on if it is found.
+
+set(HIPGAUGE_WITH_ZSTD AUTO CACHE STRING "Read bundles compressed with zstd: ON, OFF or AUTO")
+set(HIPGAUGE_WITH_ZLIB AUTO CACHE STRING "Read bundles compressed with zlib: ON, OFF or AUTO")
+
+function(_hipgauge_link_optional target option dependency package)
+  if(TARGET ${dependency})
+    target_compile_definitions(${target} INTERFACE $<BUILD_INTERFACE:${option}>)
+    target_link_libraries(${target} INTERFACE $<BUILD_INTERFACE:${dependency}>)
+  elseif(NOT ${option} STREQUAL "AUTO")
+    message(FATAL_ERROR "${option} is on, but the library was not found (Debian: ${package}).")
+  endif()
+endfunction()
+
+function(_hipgauge_link_model target)
+  find_package(Threads REQUIRED)
+  target_link_libraries(${target} INTERFACE $<BUILD_INTERFACE:Threads::Threads>)
+  if(HIPGAUGE_WITH_ZSTD)
+    find_package(zstd CONFIG QUIET)
+    set(zstd zstd::libzstd_shared)
+    if(NOT TARGET ${zstd})
+      # Several distributions ship zstd with no CMake package.
+      set(zstd PkgConfig::hipgauge_zstd)
+      find_package(PkgConfig QUIET)
+      if(PKG_CONFIG_FOUND)
+        pkg_check_modules(hipgauge_zstd QUIET IMPORTED_TARGET libzstd)
+      endif()
+    endif()
+    _hipgauge_link_optional(${target} HIPGAUGE_WITH_ZSTD ${zstd} libzstd-dev)
+  endif()
+  if(HIPGAUGE_WITH_ZLIB)
+    find_package(ZLIB QUIET)
+    _hipgauge_link_optional(${target} HIPGAUGE_WITH_ZLIB ZLIB::ZLIB zlib1g-dev)
+  endif()
+endfunction()
+
+# hipgauge::storage and hipgauge::hipgauge exist where nlohmann-json and HIP do.
+function(_hipgauge_add_layer name dependency)
+  if(NOT TARGET ${dependency} OR TARGET hipgauge::${name})
+    return()
+  endif()
+  get_target_property(installed hipgauge::model IMPORTED)
+  if(installed)
+    set(target hipgauge::${name})
+    add_library(${target} INTERFACE IMPORTED)
+  else()
+    set(target hipgauge_${name})
+    add_library(${target} INTERFACE)
+    add_library(hipgauge::${name} ALIAS ${target})
+  endif()
+  target_link_libraries(${target} INTERFACE hipgauge::model ${dependency} ${ARGN})
+endfunction()
+
+function(_hipgauge_add_layers)
+  if(NOT TARGET nlohmann_json::nlohmann_json)
+    find_package(nlohmann_json 3.9 QUIET)
+  endif()
+  _hipgauge_add_layer(storage nlohmann_json::nlohmann_json)
+  _hipgauge_add_layer(hipgauge hipgauge::hip ${CMAKE_DL_LIBS})
+endfunction()

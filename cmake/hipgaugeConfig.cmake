@@ -1,0 +1,29 @@
+# find_package(hipgauge [COMPONENTS model storage hipgauge cli]): a component is a target.
+if(CMAKE_VERSION VERSION_LESS 3.21)
+  set(hipgauge_FOUND FALSE)
+  set(hipgauge_NOT_FOUND_MESSAGE "hipgauge needs CMake 3.21 or later.")
+  return()
+endif()
+cmake_policy(VERSION 3.21)
+
+include(${CMAKE_CURRENT_LIST_DIR}/HipgaugeDependencies.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/HipgaugeHip.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/HipgaugeCodeObject.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/HipgaugeGate.cmake)
+
+if(NOT TARGET hipgauge::model)
+  include(${CMAKE_CURRENT_LIST_DIR}/hipgaugeTargets.cmake)
+  _hipgauge_link_model(hipgauge::model)
+endif()
+_hipgauge_add_layers()
+
+foreach(_hipgauge_component IN LISTS hipgauge_FIND_COMPONENTS)
+  if(TARGET hipgauge::${_hipgauge_component})
+    set(hipgauge_${_hipgauge_component}_FOUND TRUE)
+  elseif(hipgauge_FIND_REQUIRED_${_hipgauge_component})
+    set(hipgauge_FOUND FALSE)
+    string(CONCAT hipgauge_NOT_FOUND_MESSAGE "There is no hipgauge::${_hipgauge_component}. "
+      "hipgauge::hipgauge needs HIP, hipgauge::storage needs nlohmann-json, and hipgauge::cli "
+      "needs an install made with HIPGAUGE_BUILD_CLI.")
+  endif()
+endforeach()
