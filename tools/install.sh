@@ -6,6 +6,7 @@ source tools/packages.sh
 
 # What Debian does not package goes here, and nowhere else on the machine.
 deps=${HIPGAUGE_DEPS:-$PWD/.deps}
+rocm=${ROCM_PATH:-/opt/rocm}
 
 install_debian() {
   if ! command -v apt-get >/dev/null; then
@@ -25,14 +26,30 @@ install_debian() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
-# Installs the given packages too, unless the machine has a ROCm of its own.
+has_own_rocm() { [[ $rocm != /usr && -e $rocm/include/hip/hip_runtime_api.h ]]; }
+
 install_hip() {
-  local rocm=${ROCM_PATH:-/opt/rocm}
-  if [[ $rocm != /usr && -e $rocm/include/hip/hip_runtime_api.h ]]; then
+  if has_own_rocm; then
     echo "Using the ROCm in $rocm as it is." >&2
   else
-    install_debian "${hip_packages[@]}" "$@"
+    install_debian "${hip_packages[@]}"
   fi
+}
+
+# A library that the tests only read. Installing it would bring Debian's HIP along, so beside
+# another ROCm it is only unpacked.
+install_sample_library() {
+  if ! has_own_rocm; then
+    install_debian "$1"
+    return
+  fi
+  local folder=$deps/$1
+  CMAKE_LIBRARY_PATH=$folder/usr/lib/$(uname -m)-linux-gnu:${CMAKE_LIBRARY_PATH:-}
+  export CMAKE_LIBRARY_PATH
+  [[ ! -e $folder/usr ]] || return 0
+  echo "Unpacking Debian's $1 into $folder" >&2
+  mkdir -p "$folder"
+  (cd "$folder" && apt-get download -qq "$1" && dpkg-deb --extract ./*.deb . && rm ./*.deb)
 }
 
 # install_conda FOLDER PACKAGE...

@@ -6,11 +6,10 @@ example_packages=(g++ cmake ninja-build libzstd-dev zlib1g-dev libcli11-dev libf
 
 # Left out where ROCm is already installed.
 hip_packages=(hipcc libamdhip64-dev libhsa-runtime-dev rocm-device-libs)
-hip_test_packages=(librocrand1)
 
 test_packages=(libboost-test-dev clang-22 lld-22 clang-tools-22 llvm-22 pkg-config git dpkg-dev file)
 
-extra_packages=(clang-19 lld-19 clang-tools-19 libclang-rt-22-dev librocsparse0 libamd-comgr-dev
+extra_packages=(clang-19 lld-19 clang-tools-19 libclang-rt-22-dev libamd-comgr-dev
   libbenchmark-dev ccache chromium)
 
 lint_packages=(clang-format-22 clang-tidy-22 shellcheck)

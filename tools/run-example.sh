@@ -6,7 +6,6 @@ cd "$(dirname "$0")/.."
 source tools/install.sh
 
 install_debian "${example_packages[@]}"
-# shellcheck disable=SC2119
 install_hip
 
 # A folder that is already set up for the tests keeps them.

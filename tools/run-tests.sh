@@ -14,11 +14,13 @@ if [[ ${1:-} == --all ]]; then
 fi
 
 install_debian "${example_packages[@]}" "${test_packages[@]}"
-install_hip "${hip_test_packages[@]}"
+install_hip
+install_sample_library librocrand1
 options=(-DHIPGAUGE_BUILD_TESTS=ON)
 
 if $all; then
   install_debian "${extra_packages[@]}"
+  install_sample_library librocsparse0
   install_node_tools
   install_conda hip6 hip-runtime-amd=6.3.3
   # HIP 5.2's headers need CUDA 12's, while sm_120's occupancy oracle needs CUDA 13's.

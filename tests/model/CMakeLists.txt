@@ -13,3 +13,10 @@ if(HIPGAUGE_NVCC)
   hipgauge_add_test(cuda_oracle SOURCES cuda_oracle_test.cpp)
   target_include_directories(cuda_oracle_test SYSTEM PRIVATE ${cuda_include})
 endif()
+
+find_library(HIPGAUGE_ROCRAND librocrand.so.1.1 REQUIRED)
+hipgauge_add_test(occupancy_command
+  SOURCES ../cli/occupancy_test.cpp
+  LIBRARIES nlohmann_json::nlohmann_json
+  DEFINITIONS HIPGAUGE_ROCRAND="${HIPGAUGE_ROCRAND}"
+  DEPENDS hipgauge_cli)

@@ -88,12 +88,7 @@ std::map<std::string, int> occupancyRemarks(const std::string& log) {
 }
 
 /// The named ways in which LLVM 22 departs from the hardware.
-enum Cause : unsigned {
-  ldsGranule = 1,
-  sgprSteps = 2,
-  wholeBlocks = 4,
-  allCauses = 7
-};
+enum Cause : unsigned { ldsGranule = 1, sgprSteps = 2, wholeBlocks = 4, allCauses = 7 };
 
 /// Our model, with the given departures made on purpose.
 int wavesWith(unsigned causes, const hg::Target& target, hg::KernelAttributes kernel) {
@@ -154,7 +149,9 @@ void compare(const hg::Target& target, int wave, bool cuMode, Tally& tally) {
   if (wave != target.waveSize()) command.emplace_back("-mwavefrontsize64");
   if (cuMode) command.emplace_back("-mcumode");
   const hg::test::Outcome compile = hg::test::run(command);
-  BOOST_TEST_REQUIRE(compile.status == 0, compile.err.substr(std::min(compile.err.find("error"), compile.err.size()), 500));
+  BOOST_TEST_REQUIRE(
+      compile.status == 0,
+      compile.err.substr(std::min(compile.err.find("error"), compile.err.size()), 500));
   const std::map<std::string, int> remarks = occupancyRemarks(compile.err);
 
   const hg::KernelTable table = hg::KernelTable::fromFile(dir / "probes.co");
@@ -172,7 +169,8 @@ void compare(const hg::Target& target, int wave, bool cuMode, Tally& tally) {
                  "ours " << ours << ", LLVM's " << llvmWaves << ", and no cause");
       BOOST_TEST(wavesWith(0, target, a) == ours);
       BOOST_TEST(hg::findTarget(kernel.target)->name() == target.name());
-      BOOST_TEST(hg::detail::allocationOf(target, a) <= hg::detail::Allocation::mirrorsLimit, "padding misread");
+      BOOST_TEST(hg::detail::allocationOf(target, a) <= hg::detail::Allocation::mirrorsLimit,
+                 "padding misread");
     }
     ++tally.kernels;
     tally.equal += ours == llvmWaves ? 1 : 0;

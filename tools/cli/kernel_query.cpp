@@ -128,7 +128,12 @@ KernelAttributes Subject::attributes() const {
   return stated;
 }
 
-std::string Subject::title() const { return isTyped() ? "Typed-in kernel" : demangle(kernel.name); }
+std::string Subject::title() const {
+  if (isTyped()) return "Typed-in kernel";
+  // A template's arguments tell it apart, and its parameters would bury them.
+  std::string plain = detail::plainName(kernel.name);
+  return plain.find('<') != std::string::npos ? plain : demangle(kernel.name);
+}
 
 Subjects resolve(const KernelQuery& query) {
   const std::optional<DeviceSpec> chosen = chosenDevice(query);

@@ -57,7 +57,7 @@ function drawPlot(plot, curve, title) {
       shape("path", { class: kind, d: `M${left} ${top}${outline}` }),
       shape("text", { class: kind, x: left + (nearEnd ? -8 : 8), y: top + (above ? -8 : 16), "text-anchor": nearEnd ? "end" : "start" }, label(point)));
   };
-  mark("now", plot.now, "m-5 0a5 5 0 0 0 10 0a5 5 0 0 0-10 0", !plot.next || plot.now[1] < 12);
+  mark("now", plot.now, "m-5 0a5 5 0 0 0 10 0a5 5 0 0 0-10 0", !plot.next || plot.next[1] - plot.now[1] > 9 || plot.now[1] < 12);
   if (plot.next) mark("next", plot.next, "m0-7l7 7-7 7-7-7z", true);
 
   const caption = element("figcaption", {}, title);

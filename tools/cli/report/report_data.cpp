@@ -77,14 +77,16 @@ class ReportBuilder {
     const KernelInfo& kernel = subject.kernel;
     const auto [names, isNew] = names_.try_emplace(kernel.name);
     if (isNew) names->second = fmt::format("{},{}", text(subject.title()), text(kernel.name));
-    rows_.push_back({profile, rows_.size(), fmt::format("[{},{},{},{}]", names->second, text(kernel.target),
-                                          text(kernel.file), profile)});
+    rows_.push_back({profile, rows_.size(),
+                     fmt::format("[{},{},{},{}]", names->second, text(kernel.target),
+                                 text(kernel.file), profile)});
     files_.insert(kernel.file);
   }
 
   std::string finish(bool complete) {
     std::sort(rows_.begin(), rows_.end(), [this](const Row& a, const Row& b) {
-      return std::tie(urgencies_[b.profile], a.position) < std::tie(urgencies_[a.profile], b.position);
+      return std::tie(urgencies_[b.profile], a.position) <
+             std::tie(urgencies_[a.profile], b.position);
     });
     std::vector<std::string_view> kernels;
     kernels.reserve(rows_.size());

@@ -23,7 +23,8 @@ constexpr int launchBoundOf(const KernelAttributes& kernel) noexcept {
 }
 
 /// The waves on the fullest SIMD at the launch bound, if registers were free.
-constexpr int wavesWithoutRegisters(const UnitShape& shape, const KernelAttributes& kernel) noexcept {
+constexpr int wavesWithoutRegisters(const UnitShape& shape,
+                                    const KernelAttributes& kernel) noexcept {
   const int waves = shape.wavesIn(launchBoundOf(kernel));
   const int byShared = shape.blocksByShared(kernel.sharedSizeBytes, shape.sharedGranule);
   return divideUp(shape.blocksWith(waves, shape.wavesPerSimd, byShared) * waves, shape.simds);

@@ -1,0 +1,197 @@
+#include <boost/test/unit_test.hpp>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "support/files.hpp"
+#include "support/process.hpp"
+
+using hipgauge::test::contains;
+using hipgauge::test::Outcome;
+using hipgauge::test::runCli;
+using hipgauge::test::TempDir;
+using nlohmann::json;
+using Words = std::vector<std::string>;
+
+namespace {
+
+const char* const sources = HIPGAUGE_SOURCE_DIR "/tests/binary/sources/";
+
+std::string compileHip(const TempDir& dir, const std::string& source,
+                       const char* target = "gfx942") {
+  std::string binary = dir / "kernel.co";
+  hipgauge::test::runOrThrow({HIPGAUGE_CLANG, "-x", "hip", std::string("--offload-arch=") + target,
+                              "--cuda-device-only", "-O3", "-nogpulib", "-nogpuinc", source, "-o",
+                              binary});
+  return binary;
+}
+
+json kernelsOf(Words arguments) {
+  arguments.insert(arguments.begin(), {"occupancy", "--json"});
+  const Outcome outcome = runCli(arguments);
+  BOOST_TEST_REQUIRE(outcome.status == 0, outcome.err);
+  return json::parse(outcome.out).at("kernels");
+}
+
+void expectRefusal(const Words& arguments, std::string_view message) {
+  const Outcome outcome = runCli(arguments);
+  BOOST_TEST(outcome.status == 2);
+  BOOST_TEST(outcome.out.empty());
+  BOOST_TEST(contains(outcome.err, message), outcome.err);
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_CASE(paddingIsBlamedOnTheLdsThatCausedIt) {
+  const TempDir dir;
+  const std::string binary = compileHip(dir, std::string(sources) + "padded.hip");
+  const json kernel = kernelsOf({binary, "--block", "256"}).at(0);
+  BOOST_TEST(kernel["allocatedVgprs"] == 176);
+  BOOST_TEST(kernel["occupancy"]["blocks"] == 2);
+  BOOST_TEST(kernel["occupancy"]["exact"] == true);
+  BOOST_TEST(kernel["occupancy"]["limiters"].dump() == R"(["sharedMemory"])");
+  BOOST_TEST(kernel["advice"]["next"]["fewerVgprs"] == 0);
+  BOOST_TEST(runCli({"occupancy", binary}).err.empty());
+
+  // Following the advice, and compiling again, gives the block that it promised.
+  const int floats = (32000 - kernel["advice"]["next"]["fewerSharedBytes"].get<int>()) / 4;
+  std::string source = hipgauge::test::readFile(std::string(sources) + "padded.hip");
+  source.replace(source.find("8000"), 4, std::to_string(floats));
+  source.replace(source.find("7999"), 4, std::to_string(floats - 1));
+  const json smaller = kernelsOf({compileHip(dir, dir.write("smaller.hip", source))}).at(0);
+  BOOST_TEST(smaller["occupancy"]["blocks"] == 3);
+}
+
+BOOST_AUTO_TEST_CASE(aWavesPerEuMaximumIsNamedAsTheCause) {
+  const TempDir dir;
+  const std::string source = dir.write(
+      "capped.hip",
+      "__attribute__((global, amdgpu_flat_work_group_size(1, 128), amdgpu_waves_per_eu(1, 6)))"
+      "void capped(int* p) { *p = 1; }");
+  for (const char* target : {"gfx906", "gfx942", "gfx1100"}) {
+    const std::string binary = compileHip(dir, source, target);
+    const json kernel = kernelsOf({binary}).at(0);
+    BOOST_TEST(kernel["occupancy"]["wavesPerSimd"] == 6);
+    BOOST_TEST(kernel["occupancy"]["limiters"].dump() == R"(["padding"])");
+    const Outcome text = runCli({"occupancy", binary});
+    BOOST_TEST(contains(text.out, "amdgpu_waves_per_eu"));
+    BOOST_TEST(text.err.empty());
+  }
+}
+
+BOOST_AUTO_TEST_CASE(handWrittenAssemblyIsJudgedByItsDescriptor) {
+  const TempDir dir;
+  hipgauge::test::runOrThrow({HIPGAUGE_CLANG, "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx942",
+                              "-nogpulib", std::string(sources) + "handwritten.s", "-o",
+                              dir / "hand.co"});
+  const json kernel = kernelsOf({dir / "hand.co"}).at(0);
+  BOOST_TEST(kernel["numRegs"] == 64);
+  BOOST_TEST(kernel["vgprSpills"].is_null());
+  BOOST_TEST(kernel["occupancy"]["wavesPerSimd"] == 2);
+  BOOST_TEST(kernel["occupancy"]["limiters"].dump() == R"(["vgprs"])");
+  BOOST_TEST(kernel["advice"]["next"]["fewerVgprs"] == 200 - 168);
+}
+
+// 124 VGPRs measure 10 waves with gfx1100's register file, and clang gives 8 with gfx1102's.
+BOOST_AUTO_TEST_CASE(genericCodeIsJudgedOnTheDeviceThatRunsIt) {
+  const TempDir dir;
+  const std::string source =
+      dir.write("generic.hip",
+                "__attribute__((global, amdgpu_flat_work_group_size(1, 128))) void k() {"
+                R"(asm volatile("" ::: "v123"); })");
+  const std::string binary = compileHip(dir, source, "gfx11-generic");
+  BOOST_TEST(kernelsOf({binary}).at(0)["occupancy"]["caveat"] == "genericTarget");
+  BOOST_TEST(kernelsOf({binary, "--device", "rx 7900 xtx"}).at(0)["occupancy"]["wavesPerSimd"] ==
+             10);
+  BOOST_TEST(kernelsOf({binary, "--device", "rx7600"}).at(0)["occupancy"]["wavesPerSimd"] == 8);
+  expectRefusal({"occupancy", binary, "--device", "mi300x"}, "gfx11-generic");
+  expectRefusal({"report", binary, "-o", binary}, "would overwrite an input");
+  BOOST_TEST(kernelsOf({binary}).size() == 1U);
+}
+
+// The figures are from published_cases.hpp.
+BOOST_AUTO_TEST_CASE(aKernelCanBeTypedIn) {
+  const json mfma =
+      kernelsOf({"--vgprs", "5", "--agprs", "128", "--device", "MI300X", "--block", "256"});
+  BOOST_TEST(mfma.size() == 1U);
+  BOOST_TEST(mfma[0]["numRegs"] == 136);
+  BOOST_TEST(mfma[0]["numSgprs"].is_null());
+  BOOST_TEST(mfma[0]["occupancy"]["blocks"] == 3);
+  BOOST_TEST(mfma[0]["occupancy"]["block"].dump() == "[256,1,1]");
+
+  const auto blocks = [](const Words& more) {
+    Words arguments = {"--regs", "8", "--target", "gfx1201", "--block", "32"};
+    arguments.insert(arguments.end(), more.begin(), more.end());
+    return kernelsOf(arguments).at(0)["occupancy"]["blocks"].get<int>();
+  };
+  BOOST_TEST(blocks({"--shared", "16KiB"}) == 8);
+  BOOST_TEST(blocks({"--shared", "16,384", "--cu-mode"}) == 4);
+  BOOST_TEST(blocks({"--shared", "16k", "--dynamic-shared", "2^14"}) == 4);
+  BOOST_TEST(blocks({"--dynamic-shared", "66560"}) == 0);
+}
+
+BOOST_AUTO_TEST_CASE(withNoBlockATableOfBarsFollows) {
+  const Outcome all = runCli({"occupancy", "--regs", "136", "--device", "mi300x"});
+  BOOST_TEST(contains(all.out, "8 fewer VGPRs give 4 waves per SIMD"));
+  BOOST_TEST(contains(all.out, "cooperative grid 912 on MI300X"));
+  BOOST_TEST(contains(all.out, "########............"));
+  BOOST_TEST(!contains(all.out, "\x1b"));
+  BOOST_TEST(
+      !contains(runCli({"occupancy", "--regs", "136", "-d", "mi300x", "-b", "256"}).out, "##"));
+  BOOST_TEST(kernelsOf({"--regs", "136", "--device", "mi300x", "--full"}).at(0)["byBlock"].size() ==
+             16U);
+}
+
+BOOST_AUTO_TEST_CASE(everyKernelOfRocrandIsExplained) {
+  const json kernels = kernelsOf({HIPGAUGE_ROCRAND});
+  BOOST_TEST(kernels.size() == 560U);
+  for (const json& kernel : kernels) {
+    BOOST_TEST(kernel["occupancy"]["blocks"] > 0);
+    BOOST_TEST(!kernel["occupancy"]["limiters"].empty());
+  }
+  BOOST_TEST(hipgauge::test::splitLines(runCli({"occupancy", HIPGAUGE_ROCRAND}).out).size() ==
+             561U);
+}
+
+BOOST_AUTO_TEST_CASE(mistakesAreRefusedWithTheFix) {
+  expectRefusal({"occupancy", "--regs", "8", "--device", "mi30x"}, "did you mean MI300X");
+  expectRefusal({"occupancy", "--regs", "8", "--device", "gfx942"}, "use --target gfx942");
+  expectRefusal({"occupancy", "--regs", "8", "--target", "gfx9422"}, "did you mean gfx942");
+  expectRefusal({"occupancy", "--regs", "8", "-d", "mi300x", "-t", "gfx90a"}, "MI300X is gfx942");
+  expectRefusal({"occupancy", "--regs", "8"}, "needs --device or --target");
+  expectRefusal({"occupancy", "--sgprs", "8", "-t", "gfx942"}, "needs --regs");
+  expectRefusal({"occupancy", "--regs", "8", "--agprs", "8", "-t", "gfx942"}, "already includes");
+  expectRefusal({"occupancy", "--vgprs", "8", "--agprs", "8", "-t", "gfx1100"}, "has no AGPRs");
+  expectRefusal({"occupancy", "--regs", "8", "--wave", "32", "-t", "gfx942"}, "no wave size 32");
+  expectRefusal({"occupancy", "file", "--regs", "8", "-t", "gfx942"}, "not both");
+  for (const char* number : {"-1", "1,5", "1.5", "", "99999999999999999999", "0x10", "2^64"}) {
+    expectRefusal({"occupancy", "--regs", "8", "-t", "gfx942", "--shared", number}, "--shared");
+  }
+  expectRefusal({"ocupancy"}, "did you mean 'occupancy'");
+}
+
+BOOST_AUTO_TEST_CASE(devicesAndHelp) {
+  const json devices = json::parse(runCli({"devices", "--json"}).out).at("devices");
+  std::map<std::string, int> units;
+  for (const json& device : devices) units[device["name"]] = device["computeUnits"];
+  // From AMD's GPU specifications and NVIDIA's driver.
+  for (const auto& [name, count] : std::map<std::string, int>{{"MI50", 60},
+                                                              {"MI100", 120},
+                                                              {"MI210", 104},
+                                                              {"MI250X", 110},
+                                                              {"MI300A", 228},
+                                                              {"MI300X", 304},
+                                                              {"MI355X", 256},
+                                                              {"RX 7900 XTX", 96},
+                                                              {"H100", 132}}) {
+    BOOST_TEST(units[name] == count, name);
+  }
+  BOOST_TEST(contains(runCli({"devices"}).out, "gfx1251"));
+  BOOST_TEST(contains(runCli({"--version"}).out, "hipgauge 1."));
+  for (const std::string name : {"inspect", "occupancy", "launch", "remarks", "compile", "sweep",
+                                 "check", "diff", "header", "report", "devices"}) {
+    const std::string help = runCli({name, "--help"}).out;
+    BOOST_TEST(
+        contains(help.substr(std::min(help.find("Example:"), help.size())), "hipgauge " + name),
+        name);
+  }
+}
