@@ -1,12 +1,45 @@
 #!/usr/bin/env bash
-# Runs the linters on the given files, or on all of them. Needs a configured build/.
+# Runs the linters on the given files, or on all of them. It reads the compile commands that
+# `tools/run-tests.sh --all` leaves in build/ and build-nvidia/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+# shellcheck source=tools/install.sh
+source tools/install.sh
+install_debian "${lint_packages[@]}"
 
 if (($#)); then files=("$@"); else mapfile -t files < <(git ls-files); fi
 matching() { printf '%s\n' "${files[@]}" | grep -E "$1" || true; }
+status=0
 
-matching '\.(hpp|cpp|hip)$' | xargs -r clang-format-22 --dry-run --Werror
-matching '\.sh$|^\.ci/run$' | xargs -r shellcheck --external-sources
-matching '\.cpp$' | xargs -r -n 1 clang-tidy-22 --quiet -p build \
-  --extra-arg=-Wno-c2y-extensions # Boost.Test uses __COUNTER__.
+matching '\.(hpp|cpp|hip)$' | xargs -r clang-format-22 --dry-run --Werror || status=1
+matching '\.sh$|^\.ci/run$' | xargs -r shellcheck --external-sources || status=1
+
+# clang-tidy reports clang's own warnings too. Boost.Test uses __COUNTER__.
+tidy=(clang-tidy-22 --quiet --extra-arg=-Wno-c2y-extensions)
+jobs=$(($# ? 1 : $(nproc)))
+matching '\.cpp$' | xargs -r -n 1 -P "$jobs" "${tidy[@]}" -p build || status=1
+# The code that only HIP's NVIDIA platform compiles.
+matching '^(examples/loader|tests/runtime)/.*\.cpp$' | while read -r file; do
+  if grep -qsF "$file" build-nvidia/compile_commands.json; then echo "$file"; fi
+done | xargs -r -n 1 -P "$jobs" "${tidy[@]}" -p build-nvidia || status=1
+matching '\.hip$' | xargs -r -P "$jobs" -I {} "${tidy[@]}" {} -- -x hip --cuda-host-only -std=c++17 \
+  --offload-arch=gfx90a -nogpulib --rocm-path=/usr -Iinclude \
+  -Wall -Wextra -Wpedantic -Wconversion || status=1
+
+if [[ -n $(matching '\.(js|cjs|ts|css|html)$') ]]; then
+  install_node_tools
+  page=tools/cli/report
+  PATH=$NODE_PATH/.bin:$PATH
+  eslint --config tools/web/eslint.config.cjs $page/*.js tests/report/*.cjs tools/web/*.cjs || status=1
+  tsc --noEmit --strict --allowJs --checkJs --target es2022 $page/*.js $page/types.d.ts || status=1
+  stylelint --config "$NODE_PATH/stylelint-config-recommended/index.js" $page/*.css || status=1
+  html-validate --preset standard $page/*.html || status=1
+fi
+
+if [[ -n $(matching '^\.github/') ]]; then
+  install_conda actionlint actionlint
+  "$deps/actionlint/bin/actionlint" || status=1
+fi
+
+((status)) || echo "The linters found nothing."
+exit "$status"

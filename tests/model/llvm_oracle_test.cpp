@@ -169,7 +169,7 @@ void compare(const hg::Target& target, int wave, bool cuMode, Tally& tally) {
                  "ours " << ours << ", LLVM's " << llvmWaves << ", and no cause");
       BOOST_TEST(wavesWith(0, target, a) == ours);
       BOOST_TEST(hg::findTarget(kernel.target)->name() == target.name());
-      BOOST_TEST(hg::detail::allocationOf(target, a) <= hg::detail::Allocation::mirrorsLimit,
+      BOOST_TEST((hg::detail::allocationOf(target, a) <= hg::detail::Allocation::mirrorsLimit),
                  "padding misread");
     }
     ++tally.kernels;
