@@ -11,7 +11,7 @@ mkdir project out
 cp "$source"/tests/packaging/consumer/* "$source/examples/saxpy/saxpy.hip" project/
 
 # What a dependency must not ask for: CMake fails a REQUIRED search for a disabled package.
-unwanted=(-DCMAKE_DISABLE_FIND_PACKAGE_{Boost,CLI11,fmt,benchmark,nlohmann_json}=ON)
+unwanted=(-DCMAKE_DISABLE_FIND_PACKAGE_{Boost,CLI11,fmt,benchmark,nlohmann_json}"=ON")
 
 build_consumer() {
   cmake -S project -B out --no-warn-unused-cli -DGPU_TARGETS="$gpu_targets" "${unwanted[@]}" "$@"
@@ -33,8 +33,8 @@ install_and_move() {
 expect_exact_install() {
   diff -r "$source/include" "$1/include"
   local stray
-  stray=$(cd "$1" && find . -type f |
-    grep -vE '^\./(include/|bin/hipgauge$|share/(cmake/hipgauge/|pkgconfig/|doc/hipgauge/))' || true)
+  stray=$(find "$1" -type f -printf '%P\n' |
+    grep -vE '^(include/|bin/hipgauge$|share/(cmake/hipgauge/|pkgconfig/|doc/hipgauge/))' || true)
   [[ -z $stray ]] || { echo "stray files: $stray" && exit 1; }
   "$1/bin/hipgauge" --version
 }

@@ -10,6 +10,6 @@ module.exports = [
   },
   {
     files: ["**/*.cjs"],
-    languageOptions: { globals: globals("document", "getComputedStyle", "process", "window") },
+    languageOptions: { globals: globals("__dirname", "document", "getComputedStyle", "process", "window") },
   },
 ];
