@@ -116,21 +116,24 @@ class CodeObjectReader {
       if (const std::size_t total = source.kernelCount += count; total > limits::kernelsPerFile) {
         failLimit(cursor.offset(), "the number of kernels", total, limits::kernelsPerFile);
       }
-      for (; count > 0; --count) {
+      constexpr std::size_t smallestUsualKernel = 256;
+      if (kernels.empty()) kernels.reserve(lesser(count, cursor.left() / smallestUsualKernel));
+      for (NoteKernelReader reader(cursor); count > 0; --count) {
+        const Bytes start = cursor.rest();
+        const NoteKernel stated = reader.read();
         KernelInfo& kernel = kernels.emplace_back();
         kernel.target = record->target;
         kernel.file = record->file;
         kernel.record_ = record;
-        readKernel(cursor, descriptors, kernel);
+        kernel.map_ = start.slice(0, start.size() - cursor.left(), "a kernel");
+        describe(stated, descriptors, kernel);
       }
     }
   }
 
-  void readKernel(MsgpackCursor& cursor, const DescriptorTable& descriptors,
-                  KernelInfo& kernel) const {
-    const Bytes start(cursor.position(), cursor.left(), cursor.offset());
-    const NoteKernel stated = NoteKernelReader::read(cursor);
-    kernel.map_ = start.slice(0, start.size() - cursor.left(), "a kernel");
+  void describe(const NoteKernel& stated, const DescriptorTable& descriptors,
+                KernelInfo& kernel) const {
+    const Bytes& start = kernel.map_;
     kernel.name =
         !stated.name.empty() ? stated.name : stated.symbol.substr(0, stated.symbol.rfind(".kd"));
     if (kernel.name.empty()) failAt(start.offset(), "corrupt metadata: a kernel has no name");

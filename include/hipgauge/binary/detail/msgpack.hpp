@@ -42,11 +42,29 @@ class MsgpackCursor {
   [[nodiscard]] std::size_t left() const noexcept { return static_cast<std::size_t>(end_ - at_); }
   [[nodiscard]] std::uint64_t offset() const noexcept { return endOffset_ - left(); }
 
+  [[nodiscard]] Bytes rest() const noexcept { return {at_, left(), offset()}; }
+
+  /// Asks for the bytes that will be read soon. The processor's own prefetcher stops at each page.
+  void prefetch() const noexcept {
+    constexpr std::size_t cacheLine = 64;
+    for (std::size_t ahead = 2048; ahead < 4096 && ahead < left(); ahead += cacheLine) {
+      __builtin_prefetch(at_ + ahead);
+    }
+  }
+
+  /// Steps over `value`, the bytes of a whole value, if that is what comes next.
+  bool skipIfNext(std::string_view value) noexcept {
+    if (value.empty() || !hasPrefix(rest().text(), value)) return false;
+    at_ += value.size();
+    return true;
+  }
+
   /// Reads a scalar, or the head of an array or a map.
-  MsgpackToken next() {
+  [[gnu::always_inline]] MsgpackToken next() {
     const unsigned tag = *take(1);
     if (tag < 0x80) return {MsgpackToken::natural, tag, nullptr};
     if ((tag & 0xe0U) == 0xa0) return sized(MsgpackToken::string, tag & 0x1fU);
+    if (tag < 0x90) return {MsgpackToken::map, tag & 0xfU, nullptr};
     return nextUncommon(tag);
   }
 
@@ -62,7 +80,7 @@ class MsgpackCursor {
   }
 
   /// Reads a whole value, and returns its first token. `depth` containers enclose it.
-  MsgpackToken value(int depth = 0) {
+  [[gnu::always_inline]] MsgpackToken value(int depth = 0) {
     const MsgpackToken token = next();
     if (token.type >= MsgpackToken::array) skipItems(token, depth + 1);
     return token;
@@ -75,7 +93,7 @@ class MsgpackCursor {
       failLimit(offset(), "the metadata's nesting", static_cast<unsigned>(depth),
                 limits::metadataDepth);
     }
-    // Nine tenths of a note pass through this loop, so the position stays in a register.
+    // Most of a note passes through this loop, so the position stays in a register.
     const unsigned char* at = at_;
     for (auto items = container.value << (container.type == MsgpackToken::map); items > 0;
          --items) {
@@ -100,7 +118,6 @@ class MsgpackCursor {
 
   MsgpackToken nextUncommon(unsigned tag) {
     using Token = MsgpackToken;
-    if (tag < 0x90) return {Token::map, tag & 0xfU, nullptr};
     if (tag < 0xa0) return {Token::array, tag & 0xfU, nullptr};
     if (tag >= 0xe0) return {Token::negative, ~std::uint64_t{0xff} | tag, nullptr};
     if (tag == 0xc0) return {};

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <cstring>
 #include <cstdint>
 #include <hipgauge/binary/detail/bytes.hpp>
 #include <hipgauge/binary/detail/limits.hpp>
@@ -22,16 +24,18 @@ struct NoteKernel {
   KernelAttributes attributes;  ///< Less the three above, which cannot be unknown there.
 };
 
-/// Reads one item of `amdhsa.kernels`, and checks that all of it is well formed.
+/// Reads the items of `amdhsa.kernels`, and checks that all of each is well formed.
 class NoteKernelReader {
  public:
-  [[nodiscard]] static NoteKernel read(MsgpackCursor& cursor) {
-    NoteKernelReader reader(cursor);
+  explicit NoteKernelReader(MsgpackCursor& cursor) noexcept : cursor_(cursor) {}
+
+  [[nodiscard]] NoteKernel read() {
     NoteKernel kernel;
-    for (auto keys = cursor.open(MsgpackToken::map, "a kernel"); keys > 0; --keys) {
-      const MsgpackToken key = cursor.value(depth);
-      reader.key_ = key.type == MsgpackToken::string ? key.text() : std::string_view();
-      if (!reader.readFigure(kernel) && !reader.readOther(kernel)) cursor.value(depth);
+    cursor_.prefetch();
+    for (auto keys = cursor_.open(MsgpackToken::map, "a kernel"); keys > 0; --keys) {
+      const MsgpackToken key = cursor_.value(depth);
+      key_ = key.type == MsgpackToken::string ? key.text() : std::string_view();
+      if (!readFigure(kernel) && !readOther(kernel)) cursor_.value(depth);
     }
     return kernel;
   }
@@ -39,27 +43,31 @@ class NoteKernelReader {
  private:
   static constexpr int depth = 3;  // The note, its list of kernels, and the kernel.
 
-  explicit NoteKernelReader(MsgpackCursor& cursor) noexcept : cursor_(cursor) {}
+  /// A length known at compile time turns the comparison into a few loads.
+  template <std::size_t size>
+  [[nodiscard]] [[gnu::always_inline]] bool keyIs(const char (&literal)[size]) const noexcept {
+    return key_.size() == size - 1 && std::memcmp(key_.data(), literal, size - 1) == 0;
+  }
 
   bool readFigure(NoteKernel& kernel) {
     KernelAttributes& attributes = kernel.attributes;
-    if (key_ == ".vgpr_count") {
+    if (keyIs(".vgpr_count")) {
       kernel.vgprs = count();
-    } else if (key_ == ".sgpr_count") {
+    } else if (keyIs(".sgpr_count")) {
       attributes.numSgprs = count();
-    } else if (key_ == ".agpr_count") {
+    } else if (keyIs(".agpr_count")) {
       attributes.numAgprs = count();
-    } else if (key_ == ".vgpr_spill_count") {
+    } else if (keyIs(".vgpr_spill_count")) {
       attributes.vgprSpills = count();
-    } else if (key_ == ".sgpr_spill_count") {
+    } else if (keyIs(".sgpr_spill_count")) {
       attributes.sgprSpills = count();
-    } else if (key_ == ".private_segment_fixed_size") {
+    } else if (keyIs(".private_segment_fixed_size")) {
       kernel.scratchBytes = number(UINT32_MAX);
-    } else if (key_ == ".group_segment_fixed_size") {
+    } else if (keyIs(".group_segment_fixed_size")) {
       kernel.sharedBytes = number(UINT32_MAX);
-    } else if (key_ == ".max_flat_workgroup_size") {
+    } else if (keyIs(".max_flat_workgroup_size")) {
       attributes.maxThreadsPerBlock = count();
-    } else if (key_ == ".wavefront_size") {
+    } else if (keyIs(".wavefront_size")) {
       attributes.waveSize = count();
     } else {
       return false;
@@ -68,17 +76,17 @@ class NoteKernelReader {
   }
 
   bool readOther(NoteKernel& kernel) {
-    if (key_ == ".name") {
+    if (keyIs(".name")) {
       kernel.name = text();
-    } else if (key_ == ".symbol") {
+    } else if (keyIs(".symbol")) {
       kernel.symbol = text();
-    } else if (key_ == ".args") {
+    } else if (keyIs(".args")) {
       skipArguments();
-    } else if (key_ == ".uses_dynamic_stack") {
+    } else if (keyIs(".uses_dynamic_stack")) {
       kernel.attributes.dynamicStack = flag();
-    } else if (key_ == ".workgroup_processor_mode") {
+    } else if (keyIs(".workgroup_processor_mode")) {
       kernel.attributes.wgpMode = flag();
-    } else if (key_ == ".reqd_workgroup_size") {
+    } else if (keyIs(".reqd_workgroup_size")) {
       kernel.attributes.requiredBlock = block();
     } else {
       return false;
@@ -125,17 +133,26 @@ class NoteKernelReader {
     return extent != Dim3(0, 0, 0) ? std::optional<Dim3>(extent) : std::nullopt;
   }
 
+  /// Arguments are most of a note, and the instances of a template repeat them. Comparing with
+  /// a list that has been checked already is much faster than walking it again.
   void skipArguments() {
+    for (const std::string_view checked : recentArguments_) {
+      if (cursor_.skipIfNext(checked)) return;
+    }
+    const std::string_view start = cursor_.rest().text();
     const std::uint64_t offset = cursor_.offset();
     const MsgpackToken token = cursor_.value(depth);
     if (token.type != MsgpackToken::array) failValue(offset, "an array");
     if (token.value > limits::argumentsPerKernel) {
       failLimit(offset, "the number of arguments", token.value, limits::argumentsPerKernel);
     }
+    recentArguments_[walked_++ % recentArguments_.size()] = start.substr(0, start.size() - cursor_.left());
   }
 
   MsgpackCursor& cursor_;
   std::string_view key_;
+  std::array<std::string_view, 8> recentArguments_;
+  std::size_t walked_ = 0;
 };
 
 }  // namespace hipgauge::detail
