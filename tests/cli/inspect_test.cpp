@@ -61,6 +61,20 @@ BOOST_AUTO_TEST_CASE(theTableIsDemangledAndPlain) {
   BOOST_TEST(!contains(outcome.out, "\x1b"));
 }
 
+BOOST_AUTO_TEST_CASE(theTableFitsATerminal) {
+  for (const std::size_t width : {80U, 132U}) {
+    const Outcome outcome =
+        run({"script", "-qec", R"(stty cols "$WIDTH"; "$CLI" inspect "$FILE")", "/dev/null"},
+            {"",
+             {"WIDTH=" + std::to_string(width), "CLI=" HIPGAUGE_CLI, "FILE=" HIPGAUGE_ROCRAND,
+              "NO_COLOR=1", "SHELL=/bin/sh"}});
+    BOOST_TEST(contains(outcome.out, "560 kernels"));
+    BOOST_TEST(contains(outcome.out, " generate_kernel<"));
+    // A terminal ends each line with a carriage return.
+    for (const std::string& line : splitLines(outcome.out)) BOOST_TEST(line.size() <= width + 1);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(filtersAndSorting) {
   const std::string file = sample("first.o");
   BOOST_TEST(kernelsOf(inspect({file, "--json", "--kernel", "fill<_Float16>"})).size() == 2U);
@@ -155,7 +169,8 @@ BOOST_AUTO_TEST_CASE(aLyingSizeIsNotAllocated) {
 
 BOOST_AUTO_TEST_CASE(runningOutOfMemoryIsAnErrorThatNamesTheFile) {
   const TempDir folder;
-  const std::string large = forge::bundle({{"gfx1030", std::string(40U << 20U, '\0')}});
+  const std::string large =
+      forge::bundle({{"gfx1030", forge::padded(readFile(sample("v5.co")), 40U << 20U)}});
   const Outcome outcome =
       inspectCapped(16, folder.write("large", forge::compressed(large, 3, forge::Method::zstd)));
   BOOST_TEST(outcome.status == 2);

@@ -15,6 +15,7 @@ add_executable(hipgauge_cli
   inspect.cpp
   json_writer.cpp
   kernel_json.cpp
+  kernel_listing.cpp
   kernel_query.cpp
   kernel_sort.cpp
   main.cpp

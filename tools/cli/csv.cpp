@@ -7,6 +7,7 @@ namespace hipgauge::cli {
 std::string csvCell(std::string_view text) {
   const std::string shown = detail::printable(text);
   std::string cell;
+  cell.reserve(shown.size());
   bool needsQuotes = false;
   // Where the list separator is a semicolon, a spreadsheet starts a new cell after each one.
   bool startsCell = true;
@@ -14,7 +15,8 @@ std::string csvCell(std::string_view text) {
     if (startsCell && (c == '=' || c == '+' || c == '-' || c == '@')) cell += '\'';
     startsCell = c == ';' || (startsCell && (c == ' ' || c == '"'));
     needsQuotes = needsQuotes || c == ',' || c == '"' || c == ';';
-    cell.append(c == '"' ? 2 : 1, c);
+    if (c == '"') cell += c;
+    cell += c;
   }
   return needsQuotes ? '"' + cell + '"' : cell;
 }

@@ -2,16 +2,14 @@
 
 #include <algorithm>
 #include <hipgauge/binary/demangle.hpp>
-#include <hipgauge/detail/printable.hpp>
-#include <hipgauge/detail/wording.hpp>
 #include <hipgauge/model/enum_names.hpp>
 
 #include "commands.hpp"
 #include "csv.hpp"
 #include "inputs.hpp"
 #include "kernel_json.hpp"
+#include "kernel_listing.hpp"
 #include "kernel_sort.hpp"
-#include "table.hpp"
 
 namespace hipgauge::cli {
 namespace {
@@ -45,7 +43,7 @@ std::string plainText(Number number) {
 }
 std::string plainText(bool flag) { return flag ? "true" : "false"; }
 std::string plainText(SpecialMode mode) { return toString(mode); }
-std::string plainText(Dim3 block) { return fmt::format("{}x{}x{}", block.x, block.y, block.z); }
+std::string plainText(Dim3 block) { return blockText(block); }
 template <class Value>
 std::string plainText(const std::optional<Value>& value) {
   return value ? plainText(*value) : "";
@@ -65,86 +63,6 @@ void printCsv(const std::vector<KernelInfo>& kernels) {
   }
 }
 
-bool spills(const KernelInfo& kernel) {
-  return kernel.attributes.vgprSpills > 0 || kernel.attributes.sgprSpills > 0;
-}
-
-/// The file, with the archive member as linkers write it: `libm.a(sin.o)`.
-std::string place(const KernelInfo& kernel) {
-  const std::string& member = kernel.origin().member;
-  return member.empty() ? std::string(kernel.file) : fmt::format("{}({})", kernel.file, member);
-}
-
-std::vector<std::string> figureCells(const KernelInfo& kernel) {
-  const KernelAttributes& figures = kernel.attributes;
-  return {std::string(kernel.target),
-          std::to_string(figures.numRegs),
-          cell(figures.allocatedVgprs),
-          cell(figures.numSgprs),
-          cell(figures.vgprSpills) + '/' + cell(figures.sgprSpills),
-          std::to_string(figures.localSizeBytes) + (figures.dynamicStack == true ? "+" : ""),
-          std::to_string(figures.sharedSizeBytes),
-          figures.requiredBlock ? plainText(figures.requiredBlock)
-                                : std::to_string(figures.maxThreadsPerBlock),
-          cell(figures.waveSize)};
-}
-
-/// Leaves out the parameters where the terminal is too narrow for them to be of use.
-std::string shownName(const KernelInfo& kernel, std::optional<std::size_t> width) {
-  constexpr std::size_t figuresWidth = 80;
-  std::string name = demangle(kernel.name);
-  return width && name.size() + figuresWidth > *width ? detail::plainName(kernel.name) : name;
-}
-
-void printTable(const std::vector<KernelInfo>& kernels) {
-  const std::string firstPlace = place(kernels.front());
-  const bool severalPlaces = std::any_of(kernels.begin(), kernels.end(), [&](const auto& kernel) {
-    return place(kernel) != firstPlace;
-  });
-  std::vector<Table::Column> columns{{"Target", Table::Align::left},
-                                     {"VGPRs"},
-                                     {"Alloc"},
-                                     {"SGPRs"},
-                                     {"Spills"},
-                                     {"Scratch"},
-                                     {"LDS"},
-                                     {"Block"},
-                                     {"Wave"}};
-  if (severalPlaces) columns.push_back({"File", Table::Align::elastic});
-  columns.push_back({"Kernel", Table::Align::elastic});
-
-  Table table(std::move(columns));
-  const std::optional<std::size_t> width = terminalWidth();
-  for (const KernelInfo& kernel : kernels) {
-    std::vector<std::string> cells = figureCells(kernel);
-    if (severalPlaces) cells.push_back(place(kernel));
-    cells.push_back(shownName(kernel, width));
-    table.addRow(std::move(cells), spills(kernel) ? Style::yellow : Style::plain);
-  }
-  table.print();
-  if (!width) return;
-  const auto spilling = std::count_if(kernels.begin(), kernels.end(), spills);
-  fmt::print("\n{}, {} with spills (VGPR/SGPR). Alloc is the descriptor's VGPRs.\n",
-             detail::counted(kernels.size(), "kernel"), detail::grouped(spilling));
-}
-
-void printArguments(const KernelInfo& kernel) {
-  fmt::print("\n{} ({})\n", styled(detail::printable(demangle(kernel.name)), Style::bold),
-             detail::printable(kernel.target));
-  Table table({{"Offset"},
-               {"Size"},
-               {"Kind", Table::Align::left},
-               {"Type", Table::Align::elastic},
-               {"Name", Table::Align::elastic}},
-              2);
-  for (const KernelArgument& argument : kernel.arguments()) {
-    table.addRow({std::to_string(argument.offset), std::to_string(argument.size), argument.kind,
-                  argument.typeName, argument.name},
-                 argument.hidden ? Style::dim : Style::plain);
-  }
-  table.print();
-}
-
 int inspect(const InspectOptions& options) {
   if (options.json && options.csv) failUsage("choose --json or --csv, not both");
   if (options.metadata && !options.json) failUsage("--metadata needs --json");
@@ -158,7 +76,7 @@ int inspect(const InspectOptions& options) {
   } else if (options.csv) {
     printCsv(inputs.kernels);
   } else {
-    printTable(inputs.kernels);
+    printKernels(inputs.kernels);
     if (options.arguments)
       std::for_each(inputs.kernels.begin(), inputs.kernels.end(), printArguments);
   }

@@ -36,8 +36,19 @@ constexpr bool isControl(char32_t c) noexcept {
          (c >= 0x2066 && c <= 0x2069);
 }
 
+/// The usual case, checked with no early exit so that the loop vectorises.
+inline bool isPrintableAscii(std::string_view text) noexcept {
+  unsigned char highest = 0;
+  for (const char c : text) {
+    const auto rank = static_cast<unsigned char>(c - ' ');
+    highest = rank > highest ? rank : highest;
+  }
+  return highest <= '~' - ' ';
+}
+
 /// Untrusted text made safe to show: control characters and malformed UTF-8 become `\xNN`.
 inline std::string printable(std::string_view text) {
+  if (isPrintableAscii(text)) return std::string(text);
   std::string shown;
   shown.reserve(text.size());
   while (!text.empty()) {

@@ -27,6 +27,7 @@ struct KernelSource {
   std::shared_ptr<const void>
       mapping;  ///< Keeps the file's bytes valid. If null, notes are copied.
   std::atomic<std::size_t> kernelCount{0};
+  std::atomic<std::size_t> metadataSize{0};
 };
 
 /// Reads an AMDGPU code object, v3 or later.
@@ -55,6 +56,9 @@ class CodeObjectReader {
   void readKernels(KernelSource& source, std::vector<KernelInfo>& kernels) const {
     const DescriptorTable descriptors(elf_);
     for (const Bytes& note : notes_) {
+      if (const auto total = source.metadataSize += note.size(); total > limits::metadataPerFile) {
+        failLimit(note.offset(), "the size of the metadata", total, limits::metadataPerFile);
+      }
       const auto record = std::make_shared<NoteRecord>();
       *record = {source.file, target_, origin_, note, {}, nullptr};
       if (source.mapping && !origin_.compressed) {

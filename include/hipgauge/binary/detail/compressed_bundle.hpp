@@ -5,10 +5,12 @@
 #include <hipgauge/binary/detail/buffer.hpp>
 #include <hipgauge/binary/detail/bundle.hpp>
 #include <hipgauge/binary/detail/bytes.hpp>
+#include <hipgauge/binary/detail/format.hpp>
 #include <hipgauge/binary/detail/inflate.hpp>
 #include <hipgauge/binary/detail/limits.hpp>
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace hipgauge::detail {
 
@@ -62,7 +64,8 @@ class CompressedBundle {
     return contents_.entries;
   }
 
-  /// Decompresses `entry` into `buffer`. Entries must be asked for in order.
+  /// Decompresses `entry` into `buffer`: all of a code object, and of anything else only the start.
+  /// Entries must be asked for in order.
   Bytes read(const BundleEntry& entry, Buffer& buffer) {
     if (entry.size > limits::inflatedCodeObject) {
       failLimit(entry.offset, "the size of a compressed code object", entry.size,
@@ -76,7 +79,9 @@ class CompressedBundle {
       early = early.after(count);
       return count;
     });
-    inflateInto(buffer, entry.size);
+    constexpr std::uint64_t enoughToIdentify = 4096;
+    inflateInto(buffer, entry.size < enoughToIdentify ? entry.size : enoughToIdentify);
+    if (identify(buffer.bytes()) == Format::codeObject) inflateInto(buffer, entry.size);
     return buffer.bytes(entry.offset);
   }
 

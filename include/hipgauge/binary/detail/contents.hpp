@@ -95,7 +95,7 @@ class UnreadableImages {
     case Format::foreign:
       failAt(0, "not a code object, offload bundle, ELF file or static archive");
     case Format::hostElf:
-      failAt(0, "an ELF file with no GPU code (no .hip_fatbin or .llvm.offloading section)");
+      failAt(0, "an ELF file with no GPU code in a .hip_fatbin or .llvm.offloading section");
     case Format::archive: failAt(0, "a static archive with no GPU code in any member");
     default: failAt(0, "an offload bundle with no GPU code in it");
   }

@@ -15,6 +15,7 @@ inline constexpr std::size_t entriesPerBundle = 4096;
 inline constexpr std::size_t kernelsPerFile = 4'000'000;
 inline constexpr std::size_t argumentsPerKernel = 65'536;
 inline constexpr std::size_t targetIdLength = 256;
+inline constexpr std::uint64_t metadataPerFile = 2048 * mebibyte;
 
 /// The bundles of a file may inflate to `inflatedBase + inflatedRatio * fileSize` bytes in all.
 inline constexpr std::uint64_t inflatedBase = 256 * mebibyte;

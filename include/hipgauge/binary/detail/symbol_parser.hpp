@@ -84,7 +84,7 @@ class SymbolParser {
     return taken;
   }
   bool accept(std::string_view code) noexcept {
-    if (!hasPrefix(rest_, code)) return false;
+    if (peek() != code[0] || !hasPrefix(rest_, code)) return false;
     rest_.remove_prefix(code.size());
     return true;
   }
