@@ -3,6 +3,7 @@
 // Devices, modules and kernels. The only layer that calls HIP.
 
 #include <hipgauge/runtime/device.hpp>
+#include <hipgauge/runtime/dispatcher.hpp>
 #include <hipgauge/runtime/global_function.hpp>
 #include <hipgauge/runtime/kernel.hpp>
 #include <hipgauge/runtime/module.hpp>

@@ -14,8 +14,9 @@
 // The model's answers, corrected by what only a live kernel knows.
 namespace hipgauge::detail {
 
-inline LaunchConfig planLaunch(const KernelState& kernel, const Work& work) {
-  LaunchConfig config = selectLaunch(kernel.gpu.spec, kernel.planning, work);
+/// Cuts a persistent grid down to the blocks that are sure to be resident.
+inline LaunchConfig clampToResident(const KernelState& kernel, const Work& work,
+                                    LaunchConfig config) {
   const WorkSpec& spec = workSpec(work);
   if (spec.mapping != Mapping::persistent || config.grid.volume() == 0) return config;
 
@@ -31,6 +32,10 @@ inline LaunchConfig planLaunch(const KernelState& kernel, const Work& work) {
     most /= *side;
   }
   return config;
+}
+
+inline LaunchConfig planLaunch(const KernelState& kernel, const Work& work) {
+  return clampToResident(kernel, work, selectLaunch(kernel.gpu.spec, kernel.planning, work));
 }
 
 inline std::string explainPlan(const KernelState& kernel, const Work& work) {

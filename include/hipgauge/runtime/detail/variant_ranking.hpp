@@ -1,0 +1,100 @@
+#pragma once
+
+#include <hipgauge/detail/launch_text.hpp>
+#include <hipgauge/detail/occupancy_text.hpp>
+#include <hipgauge/detail/printable.hpp>
+#include <hipgauge/detail/wording.hpp>
+#include <hipgauge/model/rate_variant.hpp>
+#include <hipgauge/runtime/detail/launch_checks.hpp>
+#include <hipgauge/runtime/untyped_kernel.hpp>
+#include <hipgauge/runtime/variant_report.hpp>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+// The part of `Dispatcher` that does not depend on its types.
+namespace hipgauge::detail {
+
+/// None if the kernel cannot be launched so.
+inline std::optional<VariantRating> rateIfRunnable(const UntypedKernel& kernel,
+                                                   const LaunchConfig& config) noexcept {
+  const KernelState& state = stateOf(kernel);
+  if (refusalOf(state, config) != Refusal::none) return std::nullopt;
+  return rateVariant(state.gpu.spec, state.planning, config);
+}
+
+/// Fills in a report whose `config` is set. A variant that can run starts out `outranked`.
+inline void assess(const UntypedKernel& kernel, VariantReport& report) {
+  const std::optional<VariantRating> rating = rateIfRunnable(kernel, report.config);
+  if (!rating) {
+    report.explanation = "cannot run: " + refusalText(stateOf(kernel), report.config);
+    return;
+  }
+  report.verdict = Verdict::outranked;
+  report.rating = *rating;
+  const KernelAttributes& attributes = kernel.attributes();
+  const std::string spills = rating->spills == 0     ? "no spills"
+                             : attributes.vgprSpills ? counted(rating->spills, "VGPR") + " spilled"
+                                                     : counted(attributes.localSizeBytes, "byte") +
+                                                           " of scratch";
+  report.explanation = configText({report.config.grid, report.config.block}) + ", " +
+                       percentText(rating->occupancy.fraction) + " occupancy, " +
+                       percentText(rating->balance) + " balance, " + spills;
+}
+
+/// What weighs most against `loser`, and by how much.
+inline std::string whyOutranked(const VariantReport& loser, const VariantReport& winner) {
+  const VariantRating& lost = loser.rating;
+  const VariantRating& won = winner.rating;
+  if (lost.spills > won.spills) return "spills more";
+  if (lost.occupancy.blocks == 0) return "may not fit";
+  if (lost.cost <= won.cost || won.cost <= 0) {
+    return lost.sharedBytes < won.sharedBytes ? "rates the same, with less shared memory"
+                                              : "rates the same, and was added later";
+  }
+  const auto threads = [](const LaunchConfig& config) {
+    return static_cast<double>(config.grid.volume()) * static_cast<double>(config.block.volume());
+  };
+  const double total = lost.cost / won.cost;
+  const double byTail = won.balance / lost.balance;
+  const double byLoads = squareRoot(threads(loser.config)) / squareRoot(threads(winner.config));
+  const double byWaves = total / byTail / byLoads;
+  const char* cause = byTail >= byLoads && byTail >= byWaves ? "leaves more of the device idle"
+                      : byLoads >= byWaves                   ? "does less in each thread"
+                                                             : "has fewer waves to hide latency";
+  return std::string(cause) + " (" + percentText(lesser(total, 1e4)) + " of the winner's cost)";
+}
+
+/// Adds a report to a ranking: those that can run best first, then the others as they came.
+inline void insertRanked(std::vector<VariantReport>& ranking, VariantReport report) {
+  auto place = report.canRun() ? ranking.begin() : ranking.end();
+  while (place != ranking.end() && place->canRun() && !ranksBefore(report.rating, place->rating)) {
+    ++place;
+  }
+  ranking.insert(place, std::move(report));
+}
+
+inline void declareWinner(std::vector<VariantReport>& ranking) {
+  for (VariantReport& report : ranking) {
+    if (!report.canRun()) return;
+    const bool first = &report == &ranking.front();
+    if (first) report.verdict = Verdict::chosen;
+    report.explanation.insert(
+        0, first ? "chosen: " : "outranked, as it " + whyOutranked(report, ranking.front()) + ": ");
+  }
+}
+
+inline std::string rankingText(const std::vector<VariantReport>& ranking) {
+  std::string text;
+  for (const VariantReport& report : ranking) {
+    text += (text.empty() ? "" : "\n") + printable(report.name) + ": " + report.explanation;
+  }
+  return text.empty() ? "the dispatcher has no variants" : text;
+}
+
+[[noreturn]] inline void failNoVariant(const std::vector<VariantReport>& ranking) {
+  throw Error(ErrorCode::invalidLaunch, "no variant can run this problem:\n" + rankingText(ranking));
+}
+
+}  // namespace hipgauge::detail

@@ -1,0 +1,166 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <hipgauge/error.hpp>
+#include <hipgauge/model/launch_config.hpp>
+#include <hipgauge/runtime/detail/variant_ranking.hpp>
+#include <hipgauge/runtime/kernel.hpp>
+#include <hipgauge/runtime/variant_report.hpp>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace hipgauge {
+
+/// Variants of one operation on one device. For each problem it drops those that cannot run, ranks
+/// the rest with `rateVariant()` and launches the best, all without timing anything.
+///
+/// `Problem` is any type of yours that says how large the job is; `Args...` are the kernels'
+/// arguments. Once the variants are added, a `const Dispatcher` is safe to share among threads.
+///
+///     hipgauge::Dispatcher<unsigned, float*, unsigned> scale;
+///     scale.add("by 4", by4, [](unsigned n) { return hipgauge::LaunchConfig{n / 1024, 256}; },
+///               [](unsigned n) { return n % 1024 == 0; });
+///     scale.add("any", any, [=](unsigned n) { return any.selectLaunch(hipgauge::Work::items(n)); });
+///     scale.launch(n, stream, data, n);
+template <class Problem, class... Args>
+class Dispatcher {
+ public:
+  /// A variant's grid, block and dynamic shared memory for a problem that it applies to.
+  using Configure = std::function<LaunchConfig(const Problem&)>;
+  /// Whether a variant is correct for a problem.
+  using Applies = std::function<bool(const Problem&)>;
+
+  /// Adds a variant under a name of its own. Without `applies`, it applies to every problem.
+  Dispatcher& add(std::string name, const Kernel<Args...>& kernel, Configure configure,
+                  Applies applies = {}) {
+    return insert({std::move(name), kernel, std::move(configure), std::move(applies), {}});
+  }
+
+  /// As `add()`, for a variant that is built only for some targets. `load()` returns its kernel; if
+  /// it finds no code for this GPU or no such kernel, the variant is kept as one that cannot run.
+  template <class Load>
+  Dispatcher& addIfPresent(std::string name, Load&& load, Configure configure,
+                           Applies applies = {}) {
+    Variant variant{std::move(name), std::nullopt, std::move(configure), std::move(applies), {}};
+    try {
+      variant.kernel.emplace(std::forward<Load>(load)());
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::wrongTarget && error.code() != ErrorCode::kernelNotFound) {
+        throw;
+      }
+      variant.absence = error.what();
+    }
+    return insert(std::move(variant));
+  }
+
+  [[nodiscard]] std::size_t size() const noexcept { return variants_.size(); }
+
+  [[nodiscard]] const std::string& name(std::size_t variant) const { return at(variant).name; }
+
+  /// Throws `ErrorCode::kernelNotFound` for a variant that `addIfPresent()` did not find.
+  [[nodiscard]] const Kernel<Args...>& kernel(std::size_t variant) const {
+    const Variant& found = at(variant);
+    if (!found.kernel) throw Error(ErrorCode::kernelNotFound, found.absence);
+    return *found.kernel;
+  }
+
+  /// The best variant and its launch. If none can run, throws `ErrorCode::invalidLaunch` with each
+  /// one's reason. Allocates nothing unless it throws.
+  [[nodiscard]] VariantChoice select(const Problem& problem) const {
+    std::optional<VariantRating> best;
+    VariantChoice choice;
+    for (std::size_t i = 0; i < variants_.size(); ++i) {
+      const Variant& variant = variants_[i];
+      if (!variant.kernel || !variant.appliesTo(problem)) continue;
+      const LaunchConfig config = variant.configure(problem);
+      const std::optional<VariantRating> rating = detail::rateIfRunnable(*variant.kernel, config);
+      if (rating && (!best || ranksBefore(*rating, *best))) {
+        best = rating;
+        choice = {i, config};
+      }
+    }
+    if (!best) detail::failNoVariant(rank(problem));
+    return choice;
+  }
+
+  /// Launches what `select()` chooses on `stream`, and returns that choice.
+  VariantChoice launch(const Problem& problem, hipStream_t stream, Args... args) const {
+    const VariantChoice choice = select(problem);
+    kernel(choice.variant).launch(choice.config, stream, args...);
+    return choice;
+  }
+
+  /// The same, on the null stream.
+  VariantChoice launch(const Problem& problem, Args... args) const {
+    return launch(problem, hipStream_t{}, args...);
+  }
+
+  /// Every variant with its verdict: those that can run, best first, and then the others.
+  [[nodiscard]] std::vector<VariantReport> rank(const Problem& problem) const {
+    std::vector<VariantReport> ranking;
+    for (const Variant& variant : variants_) {
+      VariantReport report;
+      report.variant = ranking.size();
+      report.name = variant.name;
+      if (!variant.kernel) {
+        report.explanation = "cannot run: " + variant.absence;
+      } else if (!variant.appliesTo(problem)) {
+        report.verdict = Verdict::notApplicable;
+        report.explanation = "does not apply to this problem";
+      } else {
+        report.config = variant.configure(problem);
+        detail::assess(*variant.kernel, report);
+      }
+      detail::insertRanked(ranking, std::move(report));
+    }
+    detail::declareWinner(ranking);
+    return ranking;
+  }
+
+  /// `rank()` for people, a line for each variant.
+  [[nodiscard]] std::string explain(const Problem& problem) const {
+    return detail::rankingText(rank(problem));
+  }
+
+ private:
+  struct Variant {
+    std::string name;
+    std::optional<Kernel<Args...>> kernel;
+    Configure configure;
+    Applies applies;
+    std::string absence;  ///< Why there is no kernel.
+
+    [[nodiscard]] bool appliesTo(const Problem& problem) const {
+      return !applies || applies(problem);
+    }
+  };
+
+  [[nodiscard]] const Variant& at(std::size_t variant) const {
+    if (variant < variants_.size()) return variants_[variant];
+    throw Error(ErrorCode::invalidArgument, "there is no variant " + detail::grouped(variant) +
+                                                ": the dispatcher has " + detail::grouped(size()));
+  }
+
+  Dispatcher& insert(Variant variant) {
+    const auto refuse = [&variant](const char* cause) {
+      throw Error(ErrorCode::invalidArgument,
+                  "variant '" + detail::printable(variant.name) + "' " + cause);
+    };
+    if (!variant.configure) refuse("has no rule for its launch");
+    for (const Variant& other : variants_) {
+      if (other.name == variant.name) refuse("was added already");
+      if (other.kernel && variant.kernel && other.kernel->device() != variant.kernel->device()) {
+        refuse("is on another device than the others; make a dispatcher for each device");
+      }
+    }
+    variants_.push_back(std::move(variant));
+    return *this;
+  }
+
+  std::vector<Variant> variants_;
+};
+
+}  // namespace hipgauge

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <hipgauge/runtime/dispatcher.hpp>
+#include <hipgauge/runtime/kernel.hpp>
+#include <hipgauge/storage/detail/tuning_cache.hpp>
+#include <hipgauge/tuning/detail/tuning_job.hpp>
+#include <hipgauge/tuning/tuning_types.hpp>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace hipgauge {
+namespace detail {
+
+/// Keeps a parameter out of template argument deduction, so that arguments convert as in a launch.
+template <class T>
+struct Given {
+  using Type = T;
+};
+
+}  // namespace detail
+
+/// Finds the fastest launch by timing a few that the model suggests, and remembers it.
+///
+/// `tune()` runs the kernel many times and waits for the stream, unless the answer is in the cache.
+/// It never does the real launch: do that with the result. While the stream is being captured it
+/// runs nothing, and gives the cached answer or else the model's. Threads may share a `Tuner`.
+///
+///     hipgauge::Tuner tuner({"tuning.json"});
+///     const auto best = tuner.tune(scale, hipgauge::Work::items(n), stream,
+///                                  hipgauge::Rerun::harmless(), in, out, n);
+///     scale.launch(best.config, stream, in, out, n);
+class Tuner {
+ public:
+  explicit Tuner(TuningOptions options = {})
+      : options_(std::move(options)), cache_(options_.cachePath, options_.onWarning) {
+    if (options_.maxTrials < 1 || options_.repeats < 1) {
+      throw Error(ErrorCode::invalidArgument, "tuning needs maxTrials and repeats of at least 1");
+    }
+  }
+
+  /// The fastest block and grid for `work`. Throws `ErrorCode::invalidLaunch` if there is none.
+  template <class... Args>
+  [[nodiscard]] TuningResult tune(const Kernel<Args...>& kernel, const Work& work,
+                                  hipStream_t stream, const Rerun& rerun,
+                                  typename detail::Given<Args>::Type... args) {
+    void* pointers[] = {static_cast<void*>(std::addressof(args))..., nullptr};
+    return tuneUntyped(kernel, work, stream, rerun, pointers);
+  }
+
+  /// The same; `arguments` points to each argument in turn.
+  [[nodiscard]] TuningResult tuneUntyped(const UntypedKernel& kernel, const Work& work,
+                                         hipStream_t stream, const Rerun& rerun, void** arguments) {
+    return detail::TuningJob{options_, cache_, stream, rerun, arguments}.tuneLaunch(kernel, work);
+  }
+
+  /// The fastest variant for `problem`. Launch it with
+  /// `dispatcher.kernel(result.variant).launch(result.config, stream, args...)`.
+  ///
+  /// Problems share a result when their variants' grids fall in the same size buckets. Give in
+  /// `size` whatever else decides the time, such as a matrix product's inner dimension, or 0.
+  template <class Problem, class... Args>
+  [[nodiscard]] TuningResult tune(const Dispatcher<Problem, Args...>& dispatcher,
+                                  const typename detail::Given<Problem>::Type& problem,
+                                  std::uint64_t size, hipStream_t stream, const Rerun& rerun,
+                                  typename detail::Given<Args>::Type... args) {
+    void* pointers[] = {static_cast<void*>(std::addressof(args))..., nullptr};
+    return detail::TuningJob{options_, cache_, stream, rerun, pointers}.tuneVariants(
+        dispatcher.rank(problem), size,
+        [&](std::size_t variant) -> const UntypedKernel& { return dispatcher.kernel(variant); });
+  }
+
+ private:
+  TuningOptions options_;
+  detail::TuningCache cache_;
+};
+
+}  // namespace hipgauge
