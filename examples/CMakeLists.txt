@@ -11,3 +11,5 @@ foreach(example saxpy loader)
   target_link_libraries(${example} PRIVATE hipgauge::hipgauge hipgauge_warnings saxpy_kernels)
   target_compile_definitions(${example} PRIVATE SAXPY_CODE_OBJECT="${saxpy_code_object}")
 endforeach()
+
+include(launch.cmake)

@@ -18,6 +18,7 @@ add_executable(hipgauge_cli
   kernel_listing.cpp
   kernel_query.cpp
   kernel_sort.cpp
+  launch.cpp
   main.cpp
   numbers.cpp
   occupancy.cpp

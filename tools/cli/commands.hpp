@@ -11,6 +11,7 @@ void addDevices(Program& program);
 void addDiff(Program& program);
 void addHeader(Program& program);
 void addInspect(Program& program);
+void addLaunch(Program& program);
 void addOccupancy(Program& program);
 void addRemarks(Program& program);
 void addReport(Program& program);

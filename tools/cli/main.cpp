@@ -11,6 +11,7 @@ int main(int argc, char** argv) {
                                    HIPGAUGE_VERSION_PATCH));
   cli::addInspect(program);
   cli::addOccupancy(program);
+  cli::addLaunch(program);
   cli::addRemarks(program);
   cli::addCompile(program);
   cli::addSweep(program);

@@ -34,10 +34,10 @@ inline void assess(const UntypedKernel& kernel, VariantReport& report) {
   report.verdict = Verdict::outranked;
   report.rating = *rating;
   const KernelAttributes& attributes = kernel.attributes();
-  const std::string spills = rating->spills == 0     ? "no spills"
-                             : attributes.vgprSpills ? counted(rating->spills, "VGPR") + " spilled"
-                                                     : counted(attributes.localSizeBytes, "byte") +
-                                                           " of scratch";
+  const std::string spills = rating->spills == 0 ? "no spills"
+                             : attributes.vgprSpills
+                                 ? counted(rating->spills, "VGPR") + " spilled"
+                                 : counted(attributes.localSizeBytes, "byte") + " of scratch";
   report.explanation = configText({report.config.grid, report.config.block}) + ", " +
                        percentText(rating->occupancy.fraction) + " occupancy, " +
                        percentText(rating->balance) + " balance, " + spills;
@@ -94,7 +94,8 @@ inline std::string rankingText(const std::vector<VariantReport>& ranking) {
 }
 
 [[noreturn]] inline void failNoVariant(const std::vector<VariantReport>& ranking) {
-  throw Error(ErrorCode::invalidLaunch, "no variant can run this problem:\n" + rankingText(ranking));
+  throw Error(ErrorCode::invalidLaunch,
+              "no variant can run this problem:\n" + rankingText(ranking));
 }
 
 }  // namespace hipgauge::detail

@@ -40,8 +40,9 @@ class Contest {
   std::size_t decide() {
     std::vector<std::size_t> finalists;
     for (std::size_t entrant = 1; entrant < times_.size(); ++entrant) finalists.push_back(entrant);
-    std::stable_sort(finalists.begin(), finalists.end(),
-                     [this](std::size_t a, std::size_t b) { return times_[a] < times_[b]; });
+    std::sort(finalists.begin(), finalists.end(), [this](std::size_t a, std::size_t b) {
+      return std::pair(times_[a], a) < std::pair(times_[b], b);
+    });
     finalists.resize(std::min<std::size_t>(finalists.size(), 4));
     if (finalists.empty()) return 0;
     finalists.insert(finalists.begin(), 0);

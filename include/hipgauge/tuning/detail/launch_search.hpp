@@ -78,8 +78,8 @@ class LaunchSearch {
     const int threads = space_.roundToWaves(std::max(size, space_.waveSize()));
     const int resident = residentThreads(threads);
     const auto units = static_cast<std::uint64_t>(space_.units());
-    if (resident == 0 ||
-        (2 * resident < capacity_ && static_cast<std::uint64_t>(resident) * units < space_.items())) {
+    if (resident == 0 || (2 * resident < capacity_ &&
+                          static_cast<std::uint64_t>(resident) * units < space_.items())) {
       return LaunchSpace::none(LaunchReason::doesNotFit);
     }
     const double blocks = waves.count * static_cast<double>(space_.residentBlocks(threads));
@@ -92,8 +92,9 @@ class LaunchSearch {
     const auto threads = static_cast<int>(config.block.volume());
     const auto width = static_cast<int>(config.block.x);
     const bool whole = config == space_.launch(config.block, allBlocks, config.reason);
-    const double waves = static_cast<double>(config.grid.volume()) /
-                         static_cast<double>(std::max<std::uint64_t>(space_.residentBlocks(threads), 1));
+    const double waves =
+        static_cast<double>(config.grid.volume()) /
+        static_cast<double>(std::max<std::uint64_t>(space_.residentBlocks(threads), 1));
     const Waves same{whole ? 1e12 : waves};
     return {reshaped(threads, width, Waves{waves / 2}),
             reshaped(threads, width, Waves{waves * 2}),

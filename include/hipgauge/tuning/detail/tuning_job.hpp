@@ -60,7 +60,7 @@ class TuningJob {
           return config ? std::optional(VariantChoice{0, *config}) : std::nullopt;
         },
         [&](std::size_t /*variant*/) -> const UntypedKernel& { return kernel; },
-        persistent && state.gpu.cooperativeLaunch && state.function.offersCooperativeLaunch());
+        persistent&& state.gpu.cooperativeLaunch&& state.function.offersCooperativeLaunch());
     const LaunchConfig& best = result.config;
     const bool whole = !persistent && best == space.launch(best.block, allBlocks, best.reason);
     keep(key, {best.block, whole ? 0 : best.grid.volume(), ""}, kernel.codeHash().has_value());
@@ -111,7 +111,8 @@ class TuningJob {
   using Propose = std::function<std::optional<VariantChoice>(const std::vector<TuningTrial>&)>;
 
   /// A live kernel can know less than the model assumes; `selectLaunch()` allows for that.
-  static bool isResident(const UntypedKernel& kernel, const Work& work, const LaunchConfig& config) {
+  static bool isResident(const UntypedKernel& kernel, const Work& work,
+                         const LaunchConfig& config) {
     return clampToResident(stateOf(kernel), work, config) == config;
   }
 

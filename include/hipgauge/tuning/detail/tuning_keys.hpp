@@ -28,7 +28,8 @@ inline std::string sizeBuckets(std::uint64_t x, std::uint64_t y, std::uint64_t z
 
 inline std::string hexadecimal(std::uint64_t value) {
   std::string text(16, '0');
-  for (std::size_t at = text.size(); at-- > 0; value >>= 4U) text[at] = "0123456789abcdef"[value & 15U];
+  for (std::size_t at = text.size(); at-- > 0; value >>= 4U)
+    text[at] = "0123456789abcdef"[value & 15U];
   return text;
 }
 
@@ -64,10 +65,11 @@ inline TuningKey keyFor(const UntypedKernel& kernel, const Work& work) {
   if (spec.fraction < 1) {
     text += ", fraction " + std::to_string(static_cast<int>(spec.fraction * 1000)) + "/1000";
   }
-  if (spec.multiprocessors != 0) text += ", multiprocessors " + std::to_string(spec.multiprocessors);
+  if (spec.multiprocessors != 0)
+    text += ", multiprocessors " + std::to_string(spec.multiprocessors);
   // A function of the block size has no name, so its value at one valid block stands for it.
-  const int threads = static_cast<int>(
-      kernel.selectLaunch(work.policy(LaunchPolicy::hip)).block.volume());
+  const int threads =
+      static_cast<int>(kernel.selectLaunch(work.policy(LaunchPolicy::hip)).block.volume());
   if (const std::size_t shared = work.dynamicSharedBytes(threads); shared != 0) {
     text += ", shared " + std::to_string(shared) + " at " + std::to_string(threads);
   }
@@ -76,7 +78,8 @@ inline TuningKey keyFor(const UntypedKernel& kernel, const Work& work) {
 
 /// `runnable` is a ranking, whose order changes with the problem, so it is put in order of name.
 template <class KernelOf>
-TuningKey keyFor(std::vector<VariantReport> runnable, std::uint64_t size, const KernelOf& kernelOf) {
+TuningKey keyFor(std::vector<VariantReport> runnable, std::uint64_t size,
+                 const KernelOf& kernelOf) {
   std::sort(runnable.begin(), runnable.end(),
             [](const VariantReport& a, const VariantReport& b) { return a.name < b.name; });
   std::string code;

@@ -1,0 +1,9 @@
+#include "design.hpp"
+#include "held_out.hpp"
+
+// Keeps the GPU busy while the host queues the launches to be timed.
+extern "C" __global__ void holdStream(long long cycles) {
+  const long long start = clock64();
+  while (clock64() - start < cycles) {
+  }
+}

@@ -1,0 +1,36 @@
+// What the benchmark's kernels share. They all take the same arguments, so that one harness runs
+// them all: `in` holds random floats in [0, 1), and `keys` random 32-bit words.
+#pragma once
+
+#ifdef __HIP__
+#include <hip/hip_runtime.h>
+#endif
+
+#define KERNEL(name)                                                                               \
+  extern "C" __global__ void name(const float* __restrict__ in, const unsigned* __restrict__ keys, \
+                                  float* __restrict__ out, unsigned n)
+
+// With a thread per item this loop runs once, so each kernel serves both kinds of launch.
+#define FOR_EACH_ITEM(i) \
+  for (unsigned i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
+
+#define FOR_EACH_SLOT(slot, count) \
+  for (unsigned slot = threadIdx.x; slot < (count); slot += blockDim.x)
+
+/// The sum over a wave, in its first lane.
+__device__ inline float waveSum(float value) {
+  for (int offset = warpSize / 2; offset > 0; offset /= 2) {
+#ifdef __HIP__
+    value += __shfl_down(value, offset);
+#else
+    value += __shfl_down_sync(~0U, value, offset);
+#endif
+  }
+  return value;
+}
+
+__device__ inline unsigned nextRandom(unsigned state) {
+  state ^= state << 13;
+  state ^= state >> 17;
+  return state ^ (state << 5);
+}
