@@ -28,7 +28,7 @@ inline const char* reasonText(LaunchReason reason) {
     case LaunchReason::costlyBlocks: return "few large blocks, because each has a fixed cost";
     case LaunchReason::uneven: return "many small blocks, because items take uneven time";
     case LaunchReason::constrained: return "the largest block that the constraints leave";
-    case LaunchReason::hipPolicy: return "the largest block at the highest occupancy, as in HIP";
+    case LaunchReason::hipPolicy: return "the block that HIP suggests";
     case LaunchReason::highestOccupancy: return "the smallest block at the highest occupancy";
     case LaunchReason::tuned: return "the fastest of those timed";
     case LaunchReason::invalidWork:

@@ -10,21 +10,22 @@
 namespace hipgauge {
 namespace detail {
 
-/// The block with the most resident threads, and one wave of such blocks. The two named policies
-/// differ only in which block wins a tie.
-constexpr LaunchConfig fullestLaunch(const LaunchSpace& space, bool largest) noexcept {
+/// One wave of blocks, by a named policy. HIP suggests the largest block that fits on AMD, and on
+/// NVIDIA the largest of those with the most resident threads.
+constexpr LaunchConfig namedPolicyLaunch(const LaunchSpace& space, Vendor vendor) noexcept {
+  const bool hip = space.work().policy == LaunchPolicy::hip;
   int best = space.requiredThreads();
   int bestThreads = 0;
   for (int size = roundUp(space.largest(), space.waveSize()); size > 0; size -= space.waveSize()) {
     const int threads = space.roundToAllowed(size);
     const int resident = space.blocksPerUnit(threads) * threads;
-    if (resident > bestThreads || (!largest && resident == bestThreads && resident > 0)) {
-      best = threads;
-      bestThreads = resident;
-    }
+    if (resident == 0 || resident < bestThreads || (hip && resident == bestThreads)) continue;
+    best = threads;
+    bestThreads = resident;
+    if (hip && vendor == Vendor::amd) break;
   }
   return space.launch(space.shape(best, BalancedPolicy::rowWidth), space.residentBlocks(best),
-                      largest ? LaunchReason::hipPolicy : LaunchReason::highestOccupancy);
+                      hip ? LaunchReason::hipPolicy : LaunchReason::highestOccupancy);
 }
 
 /// The policies try only likely blocks. This tries every size, so "no launch" is never a guess.
@@ -57,7 +58,7 @@ constexpr LaunchConfig anyLaunch(const LaunchSpace& space) noexcept {
   const detail::LaunchSpace space(device, kernel, work);
   const LaunchConfig config = spec.policy == LaunchPolicy::balanced
                                   ? detail::BalancedPolicy(space).launch()
-                                  : detail::fullestLaunch(space, spec.policy == LaunchPolicy::hip);
+                                  : detail::namedPolicyLaunch(space, device.target.vendor());
   return config.ok() ? config : detail::anyLaunch(space);
 }
 

@@ -33,11 +33,9 @@ class BalancedPolicy {
     if (capacity_ == 0) return LaunchSpace::none(LaunchReason::doesNotFit);
     const int wanted = wantedThreads();
     const Block block = evenedOut(enlarged(nearestFullBlock(wanted), wanted));
-    const int perUnit = space_.strides() ? blocksForEachUnit(block) : 0;
-    return space_.launch(
-        space_.shape(block.threads, rowWidth),
-        static_cast<std::uint64_t>(perUnit) * static_cast<std::uint64_t>(space_.units()),
-        reason(perUnit > block.resident));
+    const std::uint64_t blocks = space_.strides() ? stridingGrid(block) : allBlocks;
+    return space_.launch(space_.shape(block.threads, rowWidth), blocks,
+                         reason(blocks > onAllUnits(block.resident)));
   }
 
   /// Rows this wide are whole cache lines of floats, and leave the block a few rows to share
@@ -59,20 +57,21 @@ class BalancedPolicy {
   }
 
   [[nodiscard]] constexpr int smallestWorthwhile() const noexcept {
-    return costly_ ? 2 * smallBlock : smallBlock;
+    return costly_ ? 4 * smallBlock : smallBlock;
   }
 
   [[nodiscard]] constexpr int wantedThreads() const noexcept {
     // A block frees its resources only when its last wave ends. Where blocks come and go, a unit
     // should hold several, so that it stays busy meanwhile. Otherwise, the fewer the better.
     int threads = maxBlockThreads;
-    if (uneven_ && share_ > capacity_) {
+    if (uneven_ && share_ > 4 * capacity_) {
       threads = smallBlock;
     } else if (uneven_ || (!costly_ && !space_.strides() && share_ > capacity_)) {
       threads = capacity_ / 4;
     }
     // A small problem gets a block for each unit: the next size up, if that can then be trimmed.
-    const int spreading = canEvenOut() ? 2 * share_ - 1 : share_ + share_ / 4;
+    const int busy = costly_ && space_.strides() ? share_ / 2 : share_;
+    const int spreading = canEvenOut() ? 2 * busy - 1 : busy + busy / 4;
     return greater(lesser(threads, spreading), smallestWorthwhile());
   }
 
@@ -124,24 +123,32 @@ class BalancedPolicy {
                                                                                    : block;
   }
 
-  [[nodiscard]] constexpr int blocksForEachUnit(const Block& block) const noexcept {
+  [[nodiscard]] constexpr std::uint64_t onAllUnits(int blocksEach) const noexcept {
+    return static_cast<std::uint64_t>(blocksEach) * static_cast<std::uint64_t>(space_.units());
+  }
+
+  /// The most blocks to give a kernel that strides.
+  [[nodiscard]] constexpr std::uint64_t stridingGrid(const Block& block) const noexcept {
     const int itemsPerThread = share_ / (block.threads * block.resident);
     if (uneven_) {
       // More waves of blocks shorten the tail and cost more starts. The sum of the two is least
       // when the waves grow with the square root of the work.
-      return block.resident * static_cast<int>(2 * squareRoot(itemsPerThread + 1));
+      return onAllUnits(block.resident * static_cast<int>(2 * squareRoot(itemsPerThread + 1)));
     }
-    if (!costly_ && !space_.staysResident() && itemsPerThread >= 64) {
-      // Once a thread's start is spread over 32 items, more waves are nearly free, and they even
+    if (!costly_ && !space_.staysResident() && itemsPerThread >= 128) {
+      // Once a thread's start is spread over 64 items, more waves are nearly free, and they even
       // out units that run at different speeds.
-      return block.resident * lesser(itemsPerThread / 32, 8);
+      return onAllUnits(block.resident * lesser(itemsPerThread / 64, 8));
     }
     // Half the wave slots hide latency. More threads are worth starting only with items to share.
     const int halfTheSlots = space_.model().shape().waveSlots() * space_.waveSize() / 2;
     const int threads = greater(lesser(share_, halfTheSlots), share_ / (costly_ ? 8 : 2));
-    const int blocks = costly_ && threads > halfTheSlots ? threads / block.threads
-                                                         : divideUp(threads, block.threads);
-    return lesser(blocks, block.resident);
+    if (!costly_) return onAllUnits(lesser(divideUp(threads, block.threads), block.resident));
+    // A costly block should see two items in each thread, even if that idles half the device.
+    const auto worthStarting =
+        divideUp(space_.items(), 2 * static_cast<std::uint64_t>(block.threads));
+    return lesser(onAllUnits(lesser(greater(threads / block.threads, 1), block.resident)),
+                  greater(worthStarting, onAllUnits(1) / 2));
   }
 
   [[nodiscard]] constexpr LaunchReason reason(bool severalWaves) const noexcept {
