@@ -25,8 +25,7 @@ struct Variants {
         .add("too much shared", kernel, tiled(4096, 128, 1 << 20))
         .add("small tile", kernel, tiled(64, 64))
         .add("large tile", kernel, tiled(4096, 128), [](unsigned n) { return n % 4096 == 0; })
-        .addIfPresent(
-            "missing", [&] { return module.kernel<int*>("notBuilt"); }, tiled(4096, 128));
+        .addIfPresent("missing", [&] { return module.kernel<int*>("notBuilt"); }, tiled(4096, 128));
   }
 };
 
@@ -36,7 +35,8 @@ BOOST_FIXTURE_TEST_SUITE(dispatch, Variants)
 
 BOOST_AUTO_TEST_CASE(the_winner_depends_on_the_problem_and_is_launched) {
   const Stream stream;
-  for (const auto& [n, block] : {std::pair{4096U, 64U}, {1U << 26U, 128U}, {(1U << 26U) + 1, 64U}}) {
+  for (const auto& [n, block] :
+       {std::pair{4096U, 64U}, {1U << 26U, 128U}, {(1U << 26U) + 1, 64U}}) {
     const unsigned problem = n;
     const Dispatch sent = dispatchOf([&] { dispatcher.launch(problem, stream, threads.data()); });
     BOOST_TEST((simulated() ? sent.block.x : static_cast<unsigned>(threads.toHost()[0])) == block);
@@ -109,8 +109,8 @@ BOOST_AUTO_TEST_CASE(the_hip_policy_is_what_the_runtime_suggests) {
           saxpy.selectLaunch(work.blockAtMost(limit).policy(hg::LaunchPolicy::hip));
       BOOST_TEST(static_cast<int>(ours.block.x) == block);
       // Elsewhere AMD's runtime miscounts the resident blocks.
-      if (hg::detail::onNvidia || saxpy.runtimeOccupancy(block, shared) ==
-                                      saxpy.occupancy(block, shared).blocks) {
+      if (hg::detail::onNvidia ||
+          saxpy.runtimeOccupancy(block, shared) == saxpy.occupancy(block, shared).blocks) {
         BOOST_TEST(static_cast<int>(ours.grid.x) == grid);
       }
     }

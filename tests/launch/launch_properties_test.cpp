@@ -29,7 +29,8 @@ struct Case {
     if (dice.oneIn(8)) kernel.requiredBlock = hg::Dim3(extent(dice, 64), extent(dice, 8));
     if (dice.oneIn(4)) kernel.wgpMode = false;
     const int dimensions = dice.between(1, 3);
-    for (int axis = 0; axis < dimensions; ++axis) items[axis] = extent(dice, 1 << dice.between(0, 15));
+    for (int axis = 0; axis < dimensions; ++axis)
+      items[axis] = extent(dice, 1 << dice.between(0, 15));
     if (dimensions == 1) items[0] *= extent(dice, 1 << dice.between(0, 15));
     mapping = dice.between(0, 2);
     if (dice.oneIn(3)) multipleOf = dice.between(1, 1 << dice.between(1, 9));

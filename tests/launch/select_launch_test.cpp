@@ -110,8 +110,8 @@ BOOST_AUTO_TEST_CASE(blocks_take_the_shape_of_the_items) {
 
   hg::KernelAttributes fixed = light;
   fixed.requiredBlock = hg::Dim3(10, 10);
-  BOOST_TEST((hg::selectLaunch(mi300x, fixed, Work::items(101, 30)) ==
-              LaunchConfig{{11, 3}, {10, 10}}));
+  BOOST_TEST(
+      (hg::selectLaunch(mi300x, fixed, Work::items(101, 30)) == LaunchConfig{{11, 3}, {10, 10}}));
 }
 
 BOOST_AUTO_TEST_CASE(shared_memory_is_any_function_of_the_block) {
@@ -130,13 +130,16 @@ BOOST_AUTO_TEST_CASE(grid_limits_are_each_vendors_own) {
   BOOST_TEST(hg::selectLaunch(mi300x, light, huge.gridStride()).ok());
   BOOST_TEST(threadsOf(hg::selectLaunch(mi300x, light, Work::items(UINT32_MAX))) == UINT32_MAX);
 
-  const LaunchConfig tall = hg::selectLaunch(h100, light, Work::items(64, 10'000'000));
-  BOOST_TEST(tall.grid.y <= 65'535U);
-  BOOST_TEST(std::uint64_t{tall.grid.y} * tall.block.y >= 10'000'000U);
+  for (const hg::DeviceSpec& device : {h100, mi300x}) {
+    const LaunchConfig tall = hg::selectLaunch(device, light, Work::items(64, 10'000'000));
+    BOOST_TEST(tall.grid.y <= 65'535U);
+    BOOST_TEST(std::uint64_t{tall.grid.y} * tall.block.y >= 10'000'000U);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(no_items_launch_nothing) {
-  for (const Work& work : {Work::items(0), Work::items(5, 0).gridStride(), Work::items(0).uneven()}) {
+  for (const Work& work :
+       {Work::items(0), Work::items(5, 0).gridStride(), Work::items(0).uneven()}) {
     const LaunchConfig config = hg::selectLaunch(mi300x, light, work);
     BOOST_TEST(config.ok());
     BOOST_TEST(config.grid.volume() == 0U);
@@ -156,17 +159,18 @@ BOOST_AUTO_TEST_CASE(where_there_is_no_launch_it_says_why) {
   check(large.blockMultipleOf(512), LaunchReason::noBlockAllowed, "256 threads, a multiple of 512");
   check(large.blockMultipleOf(3).blockPowerOfTwo(), LaunchReason::noBlockAllowed, "a power of two");
   check(Work::items(5'000'000'000), LaunchReason::gridTooLarge, "5,000,000,000 items");
-  for (const Work& work : {Work::items(-1), large.blockAtMost(0), large.blockMultipleOf(0),
-                           large.deviceFraction(1.5), large.deviceFraction(__builtin_nan("")),
-                           large.cuMask(nullptr, 0)}) {
+  for (const Work& work :
+       {Work::items(-1), large.blockAtMost(0), large.blockMultipleOf(0), large.deviceFraction(1.5),
+        large.deviceFraction(__builtin_nan("")), large.cuMask(nullptr, 0)}) {
     check(work, LaunchReason::invalidWork, "no launch");
   }
 }
 
 BOOST_AUTO_TEST_CASE(the_explanation_is_one_line) {
-  BOOST_TEST(hg::explainLaunch(mi300x, light, large.gridStride().costlyBlocks().sharedPerThread(4)) ==
-             "608 blocks of 1,024 threads, 4,096 bytes of dynamic shared memory, 100% occupancy: "
-             "few large blocks, because each has a fixed cost");
+  BOOST_TEST(
+      hg::explainLaunch(mi300x, light, large.gridStride().costlyBlocks().sharedPerThread(4)) ==
+      "608 blocks of 1,024 threads, 4,096 bytes of dynamic shared memory, 100% occupancy: "
+      "few large blocks, because each has a fixed cost");
 }
 
 BOOST_AUTO_TEST_CASE(the_named_policies) {

@@ -63,7 +63,8 @@ BOOST_AUTO_TEST_CASE(it_runs_what_it_reports_and_no_more_than_24) {
   BOOST_TEST(reported.size() == 24U);
   BOOST_TEST((!simulated() || sent == reported));
   BOOST_TEST((result.trials.at(0).config == saxpy.selectLaunch(work)));
-  BOOST_TEST(reported.count({result.config.grid.x * result.config.block.x, result.config.block.x}) == 1U);
+  BOOST_TEST(
+      reported.count({result.config.grid.x * result.config.block.x, result.config.block.x}) == 1U);
   BOOST_TEST(static_cast<int>(hipGetLastError()) == 0);
 }
 
@@ -76,9 +77,9 @@ BOOST_AUTO_TEST_CASE(every_run_is_followed_by_a_reset) {
     mustSucceed(hipMemsetAsync(y.data(), 0, n * sizeof(float), given));
   });
   const std::size_t runs = dispatchesOf([&] {
-    static_cast<void>(
-        hg::Tuner(options).tune(saxpy, Work::items(n), stream, rerun, 2, x.data(), y.data(), n));
-  }).size();
+                             static_cast<void>(hg::Tuner(options).tune(
+                                 saxpy, Work::items(n), stream, rerun, 2, x.data(), y.data(), n));
+                           }).size();
   BOOST_TEST(resets > 4U);
   BOOST_TEST((simulated() ? runs == resets : y.toHost().back() == 0));
 }
@@ -154,8 +155,8 @@ BOOST_AUTO_TEST_CASE(what_cannot_be_tuned_is_refused) {
   BOOST_TEST(dispatchesOf([&] { BOOST_TEST(!isTimed(Work::items(0))); }).empty());
 
   const auto failing = Rerun::withReset([](hipStream_t) { throw std::logic_error("no reset"); });
-  BOOST_CHECK_THROW(static_cast<void>(hg::Tuner(options).tune(saxpy, Work::items(n), stream, failing,
-                                                              0, x.data(), y.data(), n)),
+  BOOST_CHECK_THROW(static_cast<void>(hg::Tuner(options).tune(saxpy, Work::items(n), stream,
+                                                              failing, 0, x.data(), y.data(), n)),
                     std::logic_error);
   BOOST_TEST(isTimed(Work::items(n)));
 }
@@ -167,8 +168,8 @@ BOOST_AUTO_TEST_CASE(only_variants_that_can_run_are_timed) {
                    [block](unsigned items) { return hg::LaunchConfig{items / block, block}; });
   }
   const auto tuneVariants = [&](std::uint64_t size) {
-    return hg::Tuner(options).tune(dispatcher, 1 << 20, size, stream, Rerun::harmless(), 0, x.data(),
-                                   y.data(), n);
+    return hg::Tuner(options).tune(dispatcher, 1 << 20, size, stream, Rerun::harmless(), 0,
+                                   x.data(), y.data(), n);
   };
   const TuningResult timed = tuneVariants(0);
   BOOST_TEST(timed.trials.size() == 2U);
@@ -185,8 +186,8 @@ BOOST_AUTO_TEST_CASE(eight_ranks_share_one_cache) {
   ranks.reserve(outcomes.size());
   for (unsigned rank = 0; rank < 8; ++rank) {
     ranks.emplace_back([&, rank] {
-      outcomes[rank] = run(
-          {self, "--run_test=tuner/one_rank", "--", options.cachePath, std::to_string(rank)});
+      outcomes[rank] =
+          run({self, "--run_test=tuner/one_rank", "--", options.cachePath, std::to_string(rank)});
     });
   }
   for (std::thread& rank : ranks) rank.join();

@@ -41,7 +41,8 @@ BOOST_AUTO_TEST_CASE(every_part_of_the_key_counts) {
   BOOST_TEST(storedBlocks(keyOf("k")) == 0U);
   open().store(keyOf("k"), {{32, 4, 2}, 7, ""});
   BOOST_TEST((open().find(keyOf("k")).value_or(TuningEntry{}).block == hipgauge::Dim3(32, 4, 2)));
-  for (const auto part : {&TuningKey::code, &TuningKey::kernel, &TuningKey::device, &TuningKey::work}) {
+  for (const auto part :
+       {&TuningKey::code, &TuningKey::kernel, &TuningKey::device, &TuningKey::work}) {
     TuningKey other = keyOf("k");
     other.*part += "2";
     BOOST_TEST(storedBlocks(other) == 0U);
@@ -52,7 +53,8 @@ BOOST_AUTO_TEST_CASE(every_part_of_the_key_counts) {
 BOOST_AUTO_TEST_CASE(version_1_stays_readable_however_it_was_saved) {
   const std::string sample = readFile(HIPGAUGE_SOURCE_DIR "/tests/launch/tuning_cache_v1.json");
   std::string utf16 = "\xFF\xFE";
-  for (const char c : sample) utf16 += c == '\n' ? std::string("\r\0\n\0", 4) : std::string{c, '\0'};
+  for (const char c : sample)
+    utf16 += c == '\n' ? std::string("\r\0\n\0", 4) : std::string{c, '\0'};
   for (const std::string& text : {sample, "\xEF\xBB\xBF" + sample, utf16}) {
     writeFile(path, text);
     BOOST_TEST(storedBlocks({"5d1f0c7a93b2e648", "sum",
@@ -77,7 +79,8 @@ BOOST_AUTO_TEST_CASE(eight_processes_lose_nothing) {
   for (unsigned rank = 0; rank < 8; ++rank) {
     children.push_back(::fork());
     if (children.back() != 0) continue;
-    TuningCache cache(rank % 2 == 0 ? path : dir / "link.json", [](const std::string&) { ::_exit(1); });
+    TuningCache cache(rank % 2 == 0 ? path : dir / "link.json",
+                      [](const std::string&) { ::_exit(1); });
     for (unsigned i = 1; i <= 6; ++i) {
       if (!cache.find(name(rank, i))) cache.store(name(rank, i), {64, i, ""});
     }
@@ -99,8 +102,9 @@ BOOST_AUTO_TEST_CASE(a_corrupt_file_is_reported_once_kept_and_replaced) {
   const std::string key = R"({"code": "", "kernel": "", "device": "", "work": "", "variant": "", )";
   int serial = 0;
   for (const std::string& text :
-       {std::string(), start, std::string("[1]"), std::string(R"({"schemaVersion": 1, "kernels": []})"),
-        start + "7]}", start + key + R"("block": [1, 0, 1], "maxBlocks": 0}]})",
+       {std::string(), start, std::string("[1]"),
+        std::string(R"({"schemaVersion": 1, "kernels": []})"), start + "7]}",
+        start + key + R"("block": [1, 0, 1], "maxBlocks": 0}]})",
         start + key + R"("block": [1, 1, 1], "maxBlocks": -1}]})"}) {
     warnings.clear();
     writeFile(path, text);

@@ -12,7 +12,8 @@ using hg::detail::Contest;
 namespace {
 
 /// The winner among entrants with these true times, where `noise` scales each sample.
-std::size_t winnerOf(const std::vector<double>& truth, const std::function<double(std::size_t)>& noise,
+std::size_t winnerOf(const std::vector<double>& truth,
+                     const std::function<double(std::size_t)>& noise,
                      std::vector<int>* samplesTaken = nullptr) {
   Contest contest(
       [&](std::size_t entrant, int samples, int /*launches*/) {
@@ -50,7 +51,9 @@ BOOST_AUTO_TEST_CASE(the_search_walks_to_a_best_that_no_seed_is_near) {
 
 BOOST_AUTO_TEST_CASE(spikes_and_jitter_do_not_pick_the_winner) {
   hg::test::Dice dice(7);
-  const auto noise = [&](std::size_t) { return dice.oneIn(20) ? 3 : 1 + dice.between(0, 40) / 1e3; };
+  const auto noise = [&](std::size_t) {
+    return dice.oneIn(20) ? 3 : 1 + dice.between(0, 40) / 1e3;
+  };
   int right = 0;
   for (int round = 0; round < 200; ++round) {
     right += winnerOf({110, 105, 104, 300, 100, 104, 120, 106}, noise) == 4 ? 1 : 0;
@@ -60,7 +63,9 @@ BOOST_AUTO_TEST_CASE(spikes_and_jitter_do_not_pick_the_winner) {
 
 BOOST_AUTO_TEST_CASE(a_lucky_spell_is_found_out) {
   int samples = 0;
-  const auto noise = [&](std::size_t entrant) { return entrant == 1 && ++samples <= 7 ? 0.8 : 1.0; };
+  const auto noise = [&](std::size_t entrant) {
+    return entrant == 1 && ++samples <= 7 ? 0.8 : 1.0;
+  };
   BOOST_TEST(winnerOf({110, 108, 100}, noise) == 2U);
 }
 

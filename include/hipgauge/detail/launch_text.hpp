@@ -60,9 +60,9 @@ inline std::string noLaunchText(const DeviceSpec& device, const KernelAttributes
   const WorkSpec& spec = space.work();
   if (reason == LaunchReason::gridTooLarge) {
     return text + " (" + counted(work.itemCount(), "item") + "; " +
-           (device.target.vendor() == Vendor::amd
-                ? "the limit is 4,294,967,295 threads in each dimension)"
-                : "the limits are 2,147,483,647 blocks in x and 65,535 in y and z)");
+           (device.target.vendor() == Vendor::amd ? "the limits are 4,294,967,295 threads in x"
+                                                  : "the limits are 2,147,483,647 blocks in x") +
+           " and 65,535 blocks in y and z)";
   }
   for (int threads = 1; threads <= space.largest(); ++threads) {
     if (space.allows(threads)) {

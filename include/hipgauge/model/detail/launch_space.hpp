@@ -114,13 +114,13 @@ class LaunchSpace {
     return block;
   }
 
-  /// The shape whose grid is smallest in y and z, where NVIDIA allows only 65,535 blocks.
+  /// The shape whose grid is smallest in y and z, where `maxGridHeight` binds.
   [[nodiscard]] constexpr Dim3 tallShape(int threads) const noexcept {
-    if (requiredThreads() != 0 || !nvidia_) return shape(threads, waveSize());
+    if (requiredThreads() != 0) return shape(threads, waveSize());
     auto rest = static_cast<std::uint32_t>(threads);
     const auto take = [&rest](std::uint64_t extent) {
       auto side = static_cast<std::uint32_t>(lesser<std::uint64_t>(
-          divideUp<std::uint64_t>(greater<std::uint64_t>(extent, 1), 65535), rest));
+          divideUp<std::uint64_t>(greater<std::uint64_t>(extent, 1), maxGridHeight), rest));
       while (rest % side != 0) ++side;
       rest /= side;
       return side;
@@ -145,19 +145,18 @@ class LaunchSpace {
 
     std::uint64_t left = strides() ? lesser(maxBlocks, gridCap(threads, shared)) : allBlocks;
     bool covered = true;
-    const auto side = [&](std::uint64_t extent, std::uint32_t length, std::uint64_t nvidiaLimit) {
+    const auto side = [&](std::uint64_t extent, std::uint32_t length, std::uint64_t most) {
       if (extent == 1) return std::uint32_t{1};
       // AMD's dispatch packet counts a dimension's threads, not its blocks, in 32 bits.
-      const std::uint64_t limit =
-          nvidia_ ? nvidiaLimit : lesser<std::uint64_t>(UINT32_MAX / length, INT32_MAX);
+      const std::uint64_t limit = nvidia_ ? most : lesser<std::uint64_t>(UINT32_MAX / length, most);
       const auto wanted = divideUp<std::uint64_t>(extent, length);
       const std::uint64_t blocks = lesser(lesser(wanted, limit), greater<std::uint64_t>(left, 1));
       covered = covered && blocks == wanted;
       if (left != allBlocks) left /= blocks;
       return static_cast<std::uint32_t>(blocks);
     };
-    const Dim3 grid{side(spec_.x, block.x, INT32_MAX), side(spec_.y, block.y, 65535),
-                    side(spec_.z, block.z, 65535)};
+    const Dim3 grid{side(spec_.x, block.x, INT32_MAX), side(spec_.y, block.y, maxGridHeight),
+                    side(spec_.z, block.z, maxGridHeight)};
     if (!covered && !strides()) return none(LaunchReason::gridTooLarge);
     return {grid, block, shared, reason};
   }
@@ -166,6 +165,8 @@ class LaunchSpace {
 
  private:
   static constexpr std::uint32_t maxBlockDepth = 64;
+  /// In y and z. NVIDIA's limit, and the one that AMD's newer runtimes state.
+  static constexpr std::uint64_t maxGridHeight = 65535;
 
   /// The most blocks that a persistent grid, or one that shares the device, may have.
   [[nodiscard]] constexpr std::uint64_t gridCap(int threads, std::size_t shared) const noexcept {

@@ -1,0 +1,78 @@
+#include <boost/test/unit_test.hpp>
+#include <nlohmann/json.hpp>
+
+#include "support/files.hpp"
+#include "support/process.hpp"
+
+using hipgauge::test::contains;
+using hipgauge::test::Outcome;
+using nlohmann::json;
+using Words = std::vector<std::string>;
+
+namespace {
+
+Outcome launch(Words words) {
+  words.insert(words.begin(), {"launch", "--regs", "16", "--sgprs", "24", "--device", "mi300x"});
+  return hipgauge::test::runCli(words);
+}
+
+json launchOf(const char* items, Words words = {}) {
+  words.insert(words.end(), {"--items", items, "--json"});
+  const Outcome outcome = launch(words);
+  BOOST_TEST_REQUIRE(outcome.status == 0, outcome.err);
+  return json::parse(outcome.out).at("kernels").at(0).at("launch");
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(launch_command)
+
+BOOST_AUTO_TEST_CASE(every_flag_reaches_the_model) {
+  BOOST_TEST(launchOf("1e8", {"--grid-stride", "--costly-blocks", "--shared-per-thread", "8",
+                              "--dynamic-shared", "1K"}) ==
+             json::parse(R"({"grid": [608, 1, 1], "block": [1024, 1, 1],
+                             "dynamicSharedBytes": 9216, "reason": "costlyBlocks"})"));
+  BOOST_TEST(launchOf("1,280,000,000", {"--uneven"})["grid"][0] == 10'000'000);
+  BOOST_TEST(launchOf("1e8", {"--persistent", "--device-percent", "50"})["grid"][0] == 304);
+  BOOST_TEST(launchOf("1e8", {"--multiple-of", "100", "--max-block", "150"})["block"][0] == 100);
+  BOOST_TEST(launchOf("1e8", {"--power-of-two", "--max-block", "200"})["block"][0] == 128);
+  BOOST_TEST(launchOf("1e8", {"--policy", "hip"})["block"][0] == 1024);
+  BOOST_TEST(launchOf("1920x1080")["grid"] == json({30, 135, 1}));
+  BOOST_TEST(launchOf("0")["grid"][0] == 0);
+}
+
+BOOST_AUTO_TEST_CASE(people_get_a_line_for_one_kernel_and_a_table_for_many) {
+  const Outcome one = launch({"--items", "1e8", "--grid-stride", "--costly-blocks"});
+  BOOST_TEST(contains(one.out, "608 blocks of 1,024 threads, 100% occupancy: few large"), one.out);
+
+  const Outcome many = hipgauge::test::runCli(
+      {"launch", HIPGAUGE_ROCRAND, "--device", "mi250x", "--items", "1000000", "--grid-stride"});
+  BOOST_TEST(many.status == 0, many.err);
+  BOOST_TEST(hipgauge::test::splitLines(many.out).size() > 80U);
+  BOOST_TEST(contains(many.out, "MI250X"));
+}
+
+BOOST_AUTO_TEST_CASE(no_launch_is_null_and_status_1) {
+  const Outcome outcome = launch({"--items", "10", "--shared", "70000", "--json"});
+  BOOST_TEST(outcome.status == 1);
+  BOOST_TEST(json::parse(outcome.out)["kernels"][0]["launch"].is_null());
+  BOOST_TEST(contains(outcome.err, "over the 65,536"), outcome.err);
+}
+
+BOOST_AUTO_TEST_CASE(bad_usage_names_the_flag) {
+  const auto refused = [](const Words& words, const char* flag) {
+    const Outcome outcome = launch(words);
+    BOOST_TEST(outcome.status == 2);
+    BOOST_TEST(outcome.out.empty());
+    BOOST_TEST(contains(outcome.err, flag), outcome.err);
+  };
+  refused({}, "--items");
+  for (const char* items :
+       {"-5", "1.5", "many", "3x", "1x2x3x4", "0x100", "99999999999999999999"}) {
+    refused({"--items", items}, "--items");
+  }
+  refused({"--items", "1", "--policy", "best"}, "highest-occupancy");
+  refused({"--items", "1", "--device-percent", "50"}, "--grid-stride");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
