@@ -111,10 +111,10 @@ class BalancedPolicy {
   [[nodiscard]] constexpr Block evenedOut(const Block& block) const noexcept {
     if (!canEvenOut() || share_ == 0 || share_ > 8 * block.threads) return block;
     const int even = divideUp(share_, divideUp(share_, block.threads));
-    // Sources differ on how AMD places a block whose waves do not divide among the SIMDs.
+    // Sources differ on how AMD places several blocks whose waves do not divide among the SIMDs.
     const UnitShape& shape = space_.model().shape();
     const int row = shape.simds * shape.waveSize;
-    const int step = shape.unit != Unit::sm && even > row ? row : shape.waveSize;
+    const int step = shape.unit != Unit::sm && even > row && even < share_ ? row : shape.waveSize;
     const int size = roundUp(greater(even, smallestWorthwhile()), step);
     if (8 * size > 7 * block.threads) return block;
     const Block trimmed = blockNear(size);
