@@ -10,7 +10,7 @@ namespace hg = hipgauge;
 
 namespace {
 
-/// From the CUDA C++ Programming Guide's table of compute capabilities, not from our table.
+/// The calculator's inputs, as NVIDIA's CCCL gives them in arch_traits.h.
 struct Capability {
   int major, minor, threadsPerSm, sharedKibPerSm, sharedKibPerBlock;
 };
