@@ -69,9 +69,9 @@ std::size_t readWithComgr(amd_comgr_data_t object) {
   for (std::size_t i = 0; i < count; ++i) {
     amd_comgr_metadata_node_t kernel{};
     check(amd_comgr_index_list_metadata(kernels, i, &kernel));
-    for (const char* key : {".name", ".vgpr_count", ".sgpr_count", ".vgpr_spill_count",
-                            ".private_segment_fixed_size", ".group_segment_fixed_size",
-                            ".max_flat_workgroup_size"}) {
+    for (const char* key :
+         {".name", ".vgpr_count", ".sgpr_count", ".vgpr_spill_count", ".private_segment_fixed_size",
+          ".group_segment_fixed_size", ".max_flat_workgroup_size"}) {
       amd_comgr_metadata_node_t field{};
       std::size_t size = 0;
       check(amd_comgr_metadata_lookup(kernel, key, &field));
@@ -105,7 +105,8 @@ void comgr(benchmark::State& state) {
 
 void inspectJson(benchmark::State& state) {
   for ([[maybe_unused]] auto iteration : state) {
-    const auto outcome = runScript(R"("$1" inspect --json "$2")", {HIPGAUGE_CLI, HIPGAUGE_ROCSPARSE});
+    const auto outcome =
+        runScript(R"("$1" inspect --json "$2")", {HIPGAUGE_CLI, HIPGAUGE_ROCSPARSE});
     if (outcome.status != 0) state.SkipWithError(outcome.err.c_str());
   }
   static const double peak = peakMegabytes(HIPGAUGE_ROCSPARSE);

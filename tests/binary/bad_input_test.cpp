@@ -62,6 +62,12 @@ BOOST_AUTO_TEST_CASE(corruptMetadata) {
                ErrorCode::badFormat, "resources of kernel k");
 }
 
+BOOST_AUTO_TEST_CASE(kernelsWithoutANoteAreNotOverlooked) {
+  std::string object = readFile(sample("handwritten.co"));
+  object[object.find("AMDGPU")] = '?';
+  checkRefused(object, ErrorCode::badFormat, "has kernels but no metadata note");
+}
+
 BOOST_AUTO_TEST_CASE(corruptBundles) {
   const std::string object = readFile(sample("v5.co"));
   const std::string bundle = forge::bundle({{"gfx1030", object}, {"gfx1030", object}});

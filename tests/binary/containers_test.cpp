@@ -101,6 +101,10 @@ BOOST_AUTO_TEST_CASE(hostBinariesWithMixedBundles) {
                bothUnits());
 }
 
+BOOST_AUTO_TEST_CASE(relocatableDeviceCodeOnceLinked) {
+  checkSamples({"rdc-linked.so"}, fingerprintsByLlvmOfBundles({sample("rdc-linked.so")}));
+}
+
 BOOST_AUTO_TEST_CASE(newOffloadDriver) {
   checkSamples({"offload.bin", "offload.o"},
                fingerprintsByLlvm({sample("v4.co"), sample("v5.co")}));
@@ -150,6 +154,8 @@ BOOST_AUTO_TEST_CASE(whatHasNoFiguresIsNamed) {
   checkNamedAsUnreadable("module.ptx", "PTX");
   checkNamedAsUnreadable("windows.obj", "Windows");
   checkNamedAsUnreadable("windows.dll", "Windows");
+  checkNamedAsUnreadable("pal.o", "PAL");
+  checkNamedAsUnreadable("kernel-pack.o", "kernel pack");
   checkNamedAsUnreadable("thin.a", "thin archive");
 }
 
@@ -166,6 +172,7 @@ BOOST_AUTO_TEST_CASE(clang19, *withSample("clang-19.o")) {
 BOOST_AUTO_TEST_CASE(nvcc, *withSample("module.cubin")) {
   checkNamedAsUnreadable("module.cubin", "cubin");
   checkNamedAsUnreadable("module.fatbin", "fatbin");
+  checkNamedAsUnreadable("cuda.o", "fatbin");
 }
 
 BOOST_AUTO_TEST_CASE(rocrand) {

@@ -27,6 +27,7 @@ amdgcn -mcpu=gfx942 -O2 -nogpulib -cl-kernel-arg-info -c "$sources/typed.cl" -o 
 "$llvm/ld.lld" -shared relocatable.o handwritten.o -o two-notes.co
 "$llvm/llvm-objcopy" --strip-all v5.co stripped.co
 "$llvm/llvm-objcopy" --strip-sections v5.co sectionless.co
+amdgcn -mcpu=gfx942 -c -x assembler /dev/null -o no-note.o
 
 # Bundles and host binaries
 hip "$first" "${targets[@]}" --cuda-device-only -o bundle.hsaco
@@ -54,8 +55,10 @@ hip "$second" "${targets[@]}" --offload-new-driver -fgpu-rdc -c -o new-driver-rd
   --image=file=v5.co,triple=amdgcn-amd-amdhsa,arch=gfx1030,kind=openmp
 "$llvm/clang" -x c -c /dev/null -Xclang -fembed-offload-object=offload.bin -o offload.o
 
-# What has no figures to read
+# What has no figures to read, until it is linked or at all
 hip "$second" "${targets[@]}" -fgpu-rdc -c -o rdc.o
+"$llvm/clang++" --hip-link -fgpu-rdc "${targets[@]}" -nogpulib -no-hip-rt -shared -nostdlib rdc.o \
+  -o rdc-linked.so
 hip "$second" --offload-arch=gfx942 --target=x86_64-pc-windows-msvc -fno-PIC -c -o windows.obj
 "$llvm/lld-link" /dll /noentry /force:unresolved /nodefaultlib /noimplib windows.obj /out:windows.dll 2>/dev/null
 "$llvm/clang" --target=spirv64 -c "$sources/typed.cl" -o module.spv
@@ -63,6 +66,8 @@ hip "$second" --offload-arch=gfx942 --target=x86_64-pc-windows-msvc -fno-PIC -c 
   --targets=host-x86_64-unknown-linux-gnu,hip-spirv64-amd-amdhsa--amdgcnspirv,hipv4-amdgcn-amd-amdhsa--gfx1030 \
   --input=/dev/null --input=module.spv --input=v5.co
 "$llvm/clang" --target=nvptx64-nvidia-cuda -march=sm_80 -nogpulib -S "$sources/typed.cl" -o module.ptx
+"$llvm/clang" -target amdgcn-amd-amdpal -mcpu=gfx1030 -c -x assembler /dev/null -o pal.o
+"$llvm/llvm-objcopy" --add-section=.rocm_kpack_ref=/dev/null host-only.o kernel-pack.o
 
 # Archives
 "$llvm/llvm-ar" rc --format=gnu gnu.a host-only.o "${objects[@]}" rdc.o
@@ -84,5 +89,6 @@ if [[ $nvcc != none ]]; then
   echo '__global__ void nothing() {}' >nothing.cu
   "$nvcc" -arch=sm_90 -cubin nothing.cu -o module.cubin
   "$nvcc" -arch=sm_90 -fatbin nothing.cu -o module.fatbin
+  "$nvcc" -arch=sm_90 -c nothing.cu -o cuda.o
   rm nothing.cu
 fi

@@ -168,8 +168,10 @@ BOOST_AUTO_TEST_CASE(aProcessorNewerThanTheTableIsNamedByItsNote) {
 }
 
 BOOST_AUTO_TEST_CASE(aCodeObjectWithNoKernelsSaysSo) {
-  const KernelTable table = readBytes(forge::codeObject(forge::note("", 0)));
-  BOOST_TEST(noticesOf(table, Notice::Kind::noKernels, "gfx942") == 1U);
+  for (const std::string& object :
+       {forge::codeObject(forge::note("", 0)), readFile(sample("no-note.o"))}) {
+    BOOST_TEST(noticesOf(readBytes(object), Notice::Kind::noKernels, "gfx942") == 1U);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(oneBadFileInADirectoryHidesNothing) {

@@ -66,7 +66,7 @@ BOOST_AUTO_TEST_CASE(theTableFitsATerminal) {
     const Outcome outcome =
         run({"script", "-qec", R"(stty cols "$WIDTH"; "$CLI" inspect "$FILE")", "/dev/null"},
             {"",
-             {"WIDTH=" + std::to_string(width), "CLI=" HIPGAUGE_CLI, "FILE=" HIPGAUGE_ROCRAND,
+             {"WIDTH=" + std::to_string(width), "CLI="s + HIPGAUGE_CLI, "FILE="s + HIPGAUGE_ROCRAND,
               "NO_COLOR=1", "SHELL=/bin/sh"}});
     BOOST_TEST(contains(outcome.out, "560 kernels"));
     BOOST_TEST(contains(outcome.out, " generate_kernel<"));

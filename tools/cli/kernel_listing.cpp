@@ -51,7 +51,9 @@ std::string place(Kernel kernel, bool withFolder) {
 
 /// `gemm<half>` from `blas::gemm<ck::half>`.
 std::string withoutNamespaces(std::string_view name) {
-  const auto inWord = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  const auto inWord = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
+  };
   std::string shorter;
   for (std::size_t i = 0; i < name.size(); ++i) {
     if (name.substr(i, 2) == "::" && !shorter.empty() && inWord(shorter.back())) {

@@ -14,11 +14,13 @@ namespace detail {
 // bound on what a name from an untrusted file expands to.
 [[nodiscard]] inline std::string printSymbol(std::string_view name, bool withSignature) {
   constexpr std::size_t longestName = 1 << 20;
+  constexpr std::size_t mostWork = 1 << 24;
   if (!hasPrefix(name, "_Z") || name.size() > longestName) return std::string(name);
   try {
     SymbolParser parser(name);
     const SymbolNode::Id root = parser.symbol(withSignature);
-    return SymbolPrinter(parser.nodes(), 1024 * name.size()).print(root);
+    const std::size_t budget = name.size() < mostWork / 1024 ? 1024 * name.size() : mostWork;
+    return SymbolPrinter(parser.nodes(), budget).print(root);
   } catch (const BadSymbol&) {
     return std::string(name);
   }

@@ -165,7 +165,6 @@ class Metadata::Iterator {
 
 inline Metadata::Iterator Metadata::begin() const { return Iterator(*this); }
 
-// NOLINTNEXTLINE(readability-convert-member-functions-to-static): the pair of begin()
 inline Metadata::Iterator Metadata::end() const { return Iterator(Metadata()); }
 
 inline Metadata Metadata::operator[](std::string_view key) const {

@@ -9,7 +9,7 @@ struct Triple {
 
 extern "C" KERNEL __attribute__((amdgpu_flat_work_group_size(1, 128))) void tiled(float* out,
                                                                                   Triple by,
-                                                                                  char shift) {
+                                                                                  short shift) {
   __attribute__((shared)) volatile float tile[300];
   tile[shift] = static_cast<float>(by.y);
   *out = tile[__builtin_amdgcn_workitem_id_x()];

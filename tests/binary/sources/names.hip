@@ -20,7 +20,7 @@ using Float4 = float __attribute__((ext_vector_type(4)));
 
 KERNEL void half(_Float16*, __bf16*, const _Float16* const*) {}
 KERNEL void xDF16_(int) {}
-KERNEL void exotic(Float4*, __int128, _BitInt(24), unsigned char, long long, bool) {}
+__extension__ KERNEL void exotic(Float4*, __int128, _BitInt(24), unsigned char, long long, bool) {}
 KERNEL void declarators(int (*)[4][2], void (*)(int, float&), int Traits<int>::*,
                         volatile float* __restrict) {}
 

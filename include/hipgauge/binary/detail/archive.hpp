@@ -19,8 +19,8 @@ namespace hipgauge::detail {
 
 /// Calls `visit(name, contents)` for each member of a GNU or BSD static archive.
 template <class Visit>
-void forEachArchiveMember(const Bytes& archive, const Visit& visit) {  // NOLINT(misc-no-recursion)
-  constexpr std::size_t longestName = 4096;
+void forEachArchiveMember(const Bytes& archive, const Visit& visit) {
+  constexpr std::size_t longestName = 256;
   Bytes longNames;
   for (Bytes rest = archive.after(8); !rest.empty();) {
     const Bytes header = rest.slice(0, 60, "an archive member's header");

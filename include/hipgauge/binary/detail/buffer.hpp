@@ -13,7 +13,7 @@ class Buffer {
   Buffer() = default;
   Buffer(const Buffer&) = delete;
   Buffer& operator=(const Buffer&) = delete;
-  ~Buffer() { std::free(data_); }  // NOLINT(*-no-malloc): realloc is the point
+  ~Buffer() { std::free(data_); }
 
   /// Appends what `source(destination, room)` writes, until it writes nothing or the buffer holds
   /// `wanted` bytes. Memory follows what has arrived, never what a header promised.
@@ -38,7 +38,7 @@ class Buffer {
   void grow(std::size_t wanted) {
     const std::size_t step = capacity_ / 2 + 65536;
     const std::size_t capacity = step < wanted - capacity_ ? capacity_ + step : wanted;
-    void* grown = std::realloc(data_, capacity);  // NOLINT(*-no-malloc)
+    void* grown = std::realloc(data_, capacity);
     if (grown == nullptr) throw std::bad_alloc();
     data_ = static_cast<unsigned char*>(grown);
     capacity_ = capacity;

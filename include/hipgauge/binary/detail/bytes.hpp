@@ -21,7 +21,7 @@ namespace hipgauge::detail {
 
 /// `0x1f40`
 [[nodiscard]] inline std::string hexOffset(std::uint64_t offset) {
-  char text[24];  // NOLINT(*-avoid-c-arrays): snprintf's buffer
+  char text[24];
   std::snprintf(text, sizeof text, "0x%llx", static_cast<unsigned long long>(offset));
   return text;
 }
@@ -65,7 +65,7 @@ class Bytes {
   [[nodiscard]] std::uint64_t offset() const noexcept { return offset_; }
 
   [[nodiscard]] std::string_view text() const noexcept {
-    return {static_cast<const char*>(static_cast<const void*>(data_)), size_};
+    return {reinterpret_cast<const char*>(data_), size_};
   }
 
   /// `length` bytes from `at`. `what` names them in the error.

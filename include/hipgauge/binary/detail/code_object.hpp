@@ -43,7 +43,6 @@ class CodeObjectReader {
       constexpr std::uint32_t metadataType = 32;  // NT_AMDGPU_METADATA
       if (owner == "AMDGPU" && type == metadataType) notes_.push_back(description);
     });
-    if (notes_.empty()) failAt(image.bytes.offset(), "the code object has no metadata note");
     target_ = readTarget(image.label);
     hardware_ = findTarget(target_);
   }
@@ -55,6 +54,9 @@ class CodeObjectReader {
   /// Appends the kernels of every note.
   void readKernels(KernelSource& source, std::vector<KernelInfo>& kernels) const {
     const DescriptorTable descriptors(elf_);
+    if (notes_.empty() && !descriptors.empty()) {
+      failAt(elf_.file().offset(), "the code object has kernels but no metadata note");
+    }
     for (const Bytes& note : notes_) {
       if (const auto total = source.metadataSize += note.size(); total > limits::metadataPerFile) {
         failLimit(note.offset(), "the size of the metadata", total, limits::metadataPerFile);
@@ -82,10 +84,7 @@ class CodeObjectReader {
       if (row.elfMachine == machine && machine != 0) id.processor = row.name;
     }
     if (id.processor.empty()) {
-      const Metadata stated =
-          withContext([&] { return "note at " + hexOffset(notes_[0].offset()); },
-                      [&] { return Metadata(notes_[0])["amdhsa.target"]; });
-      const auto named = parseTargetId(stated.asString().value_or(label));
+      const auto named = parseTargetId(targetOfNote().value_or(label));
       if (!named || named->processor.size() > limits::targetIdLength) {
         return "amdgcn-" + hexOffset(flags & 0xffU);
       }
@@ -105,6 +104,12 @@ class CodeObjectReader {
       if ((flags & 0x200U) != 0) id.xnack = (flags & 0x100U) != 0;
     }
     return id.text();
+  }
+
+  [[nodiscard]] std::optional<std::string_view> targetOfNote() const {
+    if (notes_.empty()) return std::nullopt;
+    MsgpackCursor(notes_[0]).value();  // Metadata takes well-formed bytes.
+    return Metadata(notes_[0])["amdhsa.target"].asString();
   }
 
   void readNote(const std::shared_ptr<NoteRecord>& record, const DescriptorTable& descriptors,

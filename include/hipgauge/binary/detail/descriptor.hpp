@@ -78,10 +78,13 @@ class DescriptorTable {
       if (name.size() == budget) failAt(symbols_.names.offset(), "the symbols' names overlap");
       budget -= name.size();
       objects_.push_back({name, i});
+      hasKernels_ = hasKernels_ || hasSuffix(name, ".kd");
     }
     index_ = NameIndex(objects_.size());
     for (std::size_t i = 0; i < objects_.size(); ++i) index_.add(objects_[i].name, i);
   }
+
+  [[nodiscard]] bool empty() const noexcept { return !hasKernels_; }
 
   [[nodiscard]] std::optional<KernelDescriptor> find(std::string_view name) const {
     std::optional<KernelDescriptor> found;
@@ -106,6 +109,7 @@ class DescriptorTable {
   ElfSymbols symbols_;
   std::vector<Object> objects_;
   NameIndex index_;
+  bool hasKernels_ = false;
 };
 
 }  // namespace hipgauge::detail

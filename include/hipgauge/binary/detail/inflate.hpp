@@ -84,7 +84,7 @@ class ZlibInflater final : public Inflater {
     stream_.avail_out = clamp(room);
     while (!finished_ && stream_.next_out == destination) {
       const Bytes rest = input_.after(consumed());
-      stream_.next_in = const_cast<unsigned char*>(rest.data());  // NOLINT(*-const-cast): C API
+      stream_.next_in = const_cast<unsigned char*>(rest.data());
       stream_.avail_in = clamp(rest.size());
       const int status = ::inflate(&stream_, Z_NO_FLUSH);
       finished_ = status == Z_STREAM_END;

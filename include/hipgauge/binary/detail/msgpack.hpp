@@ -87,7 +87,6 @@ class MsgpackCursor {
   }
 
  private:
-  // NOLINTNEXTLINE(misc-no-recursion): bounded by limits::metadataDepth
   void skipItems(const MsgpackToken& container, int depth) {
     if (depth > limits::metadataDepth) {
       failLimit(offset(), "the metadata's nesting", static_cast<unsigned>(depth),

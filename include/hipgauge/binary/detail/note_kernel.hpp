@@ -2,8 +2,8 @@
 
 #include <array>
 #include <cstddef>
-#include <cstring>
 #include <cstdint>
+#include <cstring>
 #include <hipgauge/binary/detail/bytes.hpp>
 #include <hipgauge/binary/detail/limits.hpp>
 #include <hipgauge/binary/detail/msgpack.hpp>
@@ -146,7 +146,8 @@ class NoteKernelReader {
     if (token.value > limits::argumentsPerKernel) {
       failLimit(offset, "the number of arguments", token.value, limits::argumentsPerKernel);
     }
-    recentArguments_[walked_++ % recentArguments_.size()] = start.substr(0, start.size() - cursor_.left());
+    recentArguments_[walked_++ % recentArguments_.size()] =
+        start.substr(0, start.size() - cursor_.left());
   }
 
   MsgpackCursor& cursor_;

@@ -33,8 +33,6 @@ struct Part {
   return "compressed bundle at offset " + hexOffset(bundle.offset());
 }
 
-// NOLINTBEGIN(misc-no-recursion): containers nest, to limits::containerDepth at most
-
 /// Finds the parts of a file, reading only its tables of contents.
 class Scanner {
  public:
@@ -182,7 +180,8 @@ class Scanner {
          !entry.empty(); entry = entry.after(40)) {
       std::string_view architecture;
       Bytes pairs = binary.records(entry.u64(8), entry.u64(16), pairSize, "a table of strings");
-      for (guard.claim(pairs, "a table of strings"); !pairs.empty(); pairs = pairs.after(pairSize)) {
+      for (guard.claim(pairs, "a table of strings"); !pairs.empty();
+           pairs = pairs.after(pairSize)) {
         if (binary.string(pairs.u64(0), 5, "a key") != "arch") continue;
         architecture = binary.string(pairs.u64(8), limits::targetIdLength, "a value");
       }
@@ -206,8 +205,6 @@ class Scanner {
   std::uint64_t inflateLimit_;
   std::uint64_t inflated_ = 0;
 };
-
-// NOLINTEND(misc-no-recursion)
 
 /// Calls `visit(image)` for `part` or, if it is a compressed bundle, for each of its entries. An
 /// entry's bytes last only for the call. Where `wanted(label)` is false the image is not touched.

@@ -5,7 +5,6 @@
 #include <string_view>
 #include <utility>
 
-// NOLINTBEGIN(misc-no-recursion): bounded by SymbolDepth
 namespace hipgauge::detail {
 
 struct SymbolOperator {
@@ -214,4 +213,3 @@ inline SymbolParser::Id SymbolParser::constraint() {
 }
 
 }  // namespace hipgauge::detail
-// NOLINTEND(misc-no-recursion)

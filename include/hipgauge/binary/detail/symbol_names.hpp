@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-// NOLINTBEGIN(misc-no-recursion): bounded by SymbolDepth
 namespace hipgauge::detail {
 
 inline SymbolParser::Id SymbolParser::symbol(bool withSignature) {
@@ -211,4 +210,3 @@ inline bool SymbolParser::skipTemplateParameterDeclaration() {
 }
 
 }  // namespace hipgauge::detail
-// NOLINTEND(misc-no-recursion)

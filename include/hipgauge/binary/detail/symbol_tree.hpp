@@ -50,8 +50,6 @@ class SymbolDepth {
   int& depth_;
 };
 
-// NOLINTBEGIN(misc-no-recursion): bounded by SymbolDepth
-
 /// Prints a tree as C++. A type has a left and a right half, because a declarator goes between
 /// them: `void (*` and `)(int)`.
 class SymbolPrinter {
@@ -232,7 +230,5 @@ class SymbolPrinter {
   std::size_t packSize_ = noPack;
   int depth_ = 0;
 };
-
-// NOLINTEND(misc-no-recursion)
 
 }  // namespace hipgauge::detail

@@ -4,7 +4,6 @@
 #include <hipgauge/binary/detail/symbol_parser.hpp>
 #include <string_view>
 
-// NOLINTBEGIN(misc-no-recursion): bounded by SymbolDepth
 namespace hipgauge::detail {
 
 inline SymbolParser::Id SymbolParser::type() {
@@ -101,7 +100,7 @@ inline SymbolParser::Id SymbolParser::functionType(Id qualifiers) {
 inline SymbolParser::Id SymbolParser::parameters() {
   if (accept("v")) return 0;
   Id all = append(0, type());
-  while (!rest_.empty() && !atAny("E.Q") && !(atAny("RO") && peek(1) == 'E')) {
+  while (!rest_.empty() && !atAny("E.Q") && !hasPrefix(rest_, "RE") && !hasPrefix(rest_, "OE")) {
     all = append(all, type());
   }
   return all;
@@ -118,4 +117,3 @@ inline std::string_view SymbolParser::cvQualifiers() {
 }
 
 }  // namespace hipgauge::detail
-// NOLINTEND(misc-no-recursion)
