@@ -11,6 +11,7 @@ endif()
 
 add_subdirectory(support)
 add_subdirectory(simhsa)
+add_subdirectory(runtime)
 
 # The rest never touches HIP, so a build for NVIDIA leaves it to the build for AMD.
 if(HIPGAUGE_PLATFORM STREQUAL "nvidia")

@@ -63,13 +63,16 @@ inline bool amdRuntimeBefore(int major, int minor) {
 }
 
 /// Whether work sent to `stream` would touch a capture. That includes the null stream while a
-/// stream that synchronises with it is capturing.
+/// stream that synchronises with it is capturing, which HIP 5.2 cannot tell.
 inline bool isCapturing(hipStream_t stream) {
   hipStreamCaptureStatus capture = hipStreamCaptureStatusNone;
 #if HIPGAUGE_DETAIL_NVIDIA  // HIP 5.2 wraps this call only for nvcc.
   const hipError_t status = hipCUDAErrorTohipError(cudaStreamIsCapturing(stream, &capture));
-#else
-  const hipError_t status = hipStreamIsCapturing(stream, &capture);
+#else  // HIP 5.2's hipStreamIsCapturing crashes on the per-thread stream.
+  unsigned long long id = 0;
+  const hipError_t status = stream == hipStreamPerThread
+                                ? hipStreamGetCaptureInfo(stream, &capture, &id)
+                                : hipStreamIsCapturing(stream, &capture);
 #endif
   if (succeeded(status)) return capture != hipStreamCaptureStatusNone;
   if (status == hipErrorStreamCaptureImplicit) return true;

@@ -20,6 +20,7 @@ inline void launchChecked(const KernelState& kernel, const LaunchConfig& config,
 
   const DeviceScope scope(kernel.gpu.ordinal);
   checkStreamDevice(kernel, stream);
+  checkPerThreadStream(kernel, stream, cooperative);
   checkCapture(kernel, stream, cooperative);
   if (cooperative) checkCooperative(kernel, config);
   kernel.allowShared(config.dynamicSharedBytes);

@@ -90,6 +90,14 @@ inline void checkStreamDevice([[maybe_unused]] const KernelState& kernel,
 #endif
 }
 
+/// HIP 5.2 takes the per-thread stream's constant for an address, except in `hipLaunchKernel`.
+inline void checkPerThreadStream(const KernelState& kernel, hipStream_t stream, bool cooperative) {
+  if (onNvidia || stream != hipStreamPerThread || !amdRuntimeBefore(5, 6)) return;
+  if (kernel.function.handle != nullptr || cooperative) {
+    kernel.fail(ErrorCode::unsupported, "this launch on hipStreamPerThread needs HIP 5.6 or later");
+  }
+}
+
 /// Refuses a launch that AMD's runtime would run at once in spite of a capture.
 inline void checkCapture(const KernelState& kernel, hipStream_t stream, bool cooperative) {
   if (onNvidia) return;
