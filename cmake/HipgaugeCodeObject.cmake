@@ -1,3 +1,5 @@
+cmake_policy(VERSION 3.21)
+
 #[[
 hipgauge_add_code_object(<name>
   SOURCES <file>...                 kernels; several files are compiled as one unit
@@ -59,9 +61,10 @@ function(hipgauge_add_code_object name)
   endforeach()
   list(TRANSFORM arg_DEFINITIONS PREPEND -D)
   _hipgauge_single_source(source ${work_folder}/${name}.hip "${arg_SOURCES}")
+  _hipgauge_dependency_flags(list_headers ${work_folder}/${name}.d ${output})
   add_custom_command(OUTPUT ${output}
-    COMMAND ${command} -std=c++17 -O3 ${arg_DEFINITIONS} ${arg_OPTIONS}
-      -MD -MF ${work_folder}/${name}.d ${source} -o ${output}
+    COMMAND ${command} -std=c++17 -O3 ${arg_DEFINITIONS} ${arg_OPTIONS} ${list_headers}
+      ${source} -o ${output}
     DEPENDS ${source}
     DEPFILE ${work_folder}/${name}.d
     COMMENT "Compiling the kernels of ${name}"
@@ -120,6 +123,17 @@ function(_hipgauge_nvidia_command result call targets)
     list(APPEND command -isystem ${HIPGAUGE_HIP_INCLUDE_DIR})
   endif()
   set(${result} ${command} PARENT_SCOPE)
+endfunction()
+
+function(_hipgauge_dependency_flags result depfile output)
+  set(flags -MD -MF ${depfile})
+  if(NOT HIPGAUGE_PLATFORM STREQUAL "nvidia")
+    # Newer clangs ignore -MD when there is no host pass, so the front end is asked directly.
+    string(REPLACE " " "\\ " rule "${output}")
+    set(flags -Xclang -dependency-file -Xclang ${depfile} -Xclang -MT -Xclang ${rule}
+      -Xclang -sys-header-deps)
+  endif()
+  set(${result} ${flags} PARENT_SCOPE)
 endfunction()
 
 # A code object comes from one translation unit, so several sources are joined by #include.

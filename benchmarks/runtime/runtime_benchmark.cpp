@@ -37,7 +37,8 @@ void timeQuery(benchmark::State& state, const Query& query) {
 
 void occupancyByHipgauge(benchmark::State& state) {
   const auto shared = static_cast<std::size_t>(state.range(0));
-  timeQuery(state, [=](const auto& kernel, int step) { return kernel.occupancy(64 + 64 * step, shared); });
+  timeQuery(state,
+            [=](const auto& kernel, int step) { return kernel.occupancy(64 + 64 * step, shared); });
 }
 
 void occupancyByHip(benchmark::State& state) {
@@ -62,7 +63,8 @@ void potentialBlockSizeByHip(benchmark::State& state) {
   timeQuery(state, [](const auto& kernel, int /*step*/) {
     int grid = 0;
     int block = 0;
-    mustSucceed(hipModuleOccupancyMaxPotentialBlockSize(&grid, &block, kernel.nativeHandle(), 0, 0));
+    mustSucceed(
+        hipModuleOccupancyMaxPotentialBlockSize(&grid, &block, kernel.nativeHandle(), 0, 0));
     return grid + block;
   });
 }
@@ -98,7 +100,8 @@ void launchBesideHip(benchmark::State& state) {
   };
   const auto raw = [&] {
     void* arguments[] = {&a, static_cast<void*>(&none), static_cast<void*>(&none), &n};
-    mustSucceed(hipModuleLaunchKernel(kernel.nativeHandle(), 4, 1, 1, 256, 1, 1, 0, stream, arguments, nullptr));
+    mustSucceed(hipModuleLaunchKernel(kernel.nativeHandle(), 4, 1, 1, 256, 1, 1, 0, stream,
+                                      arguments, nullptr));
   };
   std::vector<double> checkedTimes;
   std::vector<double> rawTimes;
@@ -126,9 +129,11 @@ int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   if (hg::Device::count() == 0) {
-    std::fputs("HIP finds no GPU. docs/benchmarks.md shows how to use the simulated one.\n", stderr);
+    std::fputs("HIP finds no GPU. docs/benchmarks.md shows how to use the simulated one.\n",
+               stderr);
     return 77;
   }
+  mustSucceed(hipFree(nullptr));  // On NVIDIA, HIP's own module calls need a context.
   int version = 0;
   mustSucceed(hipRuntimeGetVersion(&version));
   benchmark::AddCustomContext("gpu", hg::Device::current().name());

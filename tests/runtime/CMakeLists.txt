@@ -38,3 +38,33 @@ runtime_suite(runtime
   SOURCES allocation_counter.cpp guest_test.cpp launch_test.cpp module_test.cpp
   LIBRARIES global_functions
   GPUS gfx90a:sramecc+:xnack-,gfx1030)
+
+if(HIPGAUGE_BUILD_EXAMPLES)
+  hipgauge_add_test(programs NO_CTEST SOURCES programs_test.cpp
+    DEPENDS saxpy loader residency_check
+    DEFINITIONS SAXPY="$<TARGET_FILE:saxpy>" LOADER="$<TARGET_FILE:loader>"
+      RESIDENCY_CHECK="$<TARGET_FILE:residency_check>"
+      SAXPY_CODE_OBJECT="$<TARGET_PROPERTY:saxpy_kernels,HIPGAUGE_CODE_OBJECT>"
+      CMAKE="${CMAKE_COMMAND}" CMAKE_GENERATOR="${CMAKE_GENERATOR}"
+      HIPGAUGE_NVIDIA=$<STREQUAL:${HIPGAUGE_PLATFORM},nvidia>)
+  hipgauge_add_gpu_test(NAME programs COMMAND programs_test)
+endif()
+
+if(HIPGAUGE_PLATFORM STREQUAL "nvidia")
+  return()
+endif()
+
+# A program of its own, since HIP 5.2 aborts one whose __global__ functions miss any of the GPUs.
+set(gpus gfx90a:sramecc+:xnack-,gfx1030,gfx906:sramecc+:xnack-,gfx908:sramecc+:xnack-,gfx1010:xnack-,gfx802)
+runtime_suite(simulated SIMULATED
+  SOURCES containers_test.cpp devices_test.cpp hip_oracle_test.cpp
+  GPUS ${gpus} HIP6_GPUS ,gfx942:sramecc+:xnack-,gfx1100,gfx1102)
+find_library(HIPGAUGE_ROCRAND librocrand.so.1.1 REQUIRED)
+file(REAL_PATH ${HIPGAUGE_CLANG} llvm_bin)
+cmake_path(GET llvm_bin PARENT_PATH llvm_bin)
+target_compile_definitions(simulated_objects PRIVATE
+  HIPGAUGE_ROCRAND="${HIPGAUGE_ROCRAND}" HIPGAUGE_LLVM_BIN="${llvm_bin}")
+
+hipgauge_add_gpu_test(NAME simulated_without_wgp_mode SIMULATED GPUS ${gpus}
+  COMMAND simulated_test --run_test=devices/hip_counts_wgps*)
+set_property(TEST simulated_without_wgp_mode APPEND PROPERTY ENVIRONMENT GPU_ENABLE_WGP_MODE=0)

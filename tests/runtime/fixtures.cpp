@@ -4,6 +4,12 @@
 #include <cstdlib>
 #include <sstream>
 
+#if HIPGAUGE_DETAIL_NVIDIA  // HIP 5.2 wraps these calls only for nvcc.
+#define GRAPH_CALL(name, ...) mustSucceed(hipCUDAErrorTohipError(cuda##name(__VA_ARGS__)))
+#else
+#define GRAPH_CALL(name, ...) mustSucceed(hip##name(__VA_ARGS__))
+#endif
+
 namespace hipgauge::test {
 namespace {
 
@@ -72,6 +78,19 @@ void checkRefused(const std::function<void()>& action, ErrorCode code,
     }
   }
   BOOST_TEST(simulatorLog().substr(before) == "");
+}
+
+std::size_t nodesCapturedBy(hipStream_t stream, const std::function<void()>& action) {
+  std::size_t nodes = 0;
+  BOOST_TEST(dispatchesOf([&] {
+               hipGraph_t graph = nullptr;
+               GRAPH_CALL(StreamBeginCapture, stream, hipStreamCaptureModeGlobal);
+               action();
+               GRAPH_CALL(StreamEndCapture, stream, &graph);
+               GRAPH_CALL(GraphGetNodes, graph, nullptr, &nodes);
+               GRAPH_CALL(GraphDestroy, graph);
+             }).empty());
+  return nodes;
 }
 
 int hipCurrentDevice() {

@@ -1,6 +1,4 @@
 // Being a good guest in someone else's process: devices, captures, exit and diagnostics.
-#include <unistd.h>
-
 #include <filesystem>
 #include <optional>
 
@@ -11,27 +9,7 @@
 using namespace hg::test;
 using hg::ErrorCode;
 
-#if HIPGAUGE_DETAIL_NVIDIA  // HIP 5.2 wraps these calls only for nvcc.
-#define GRAPH_CALL(name, ...) mustSucceed(hipCUDAErrorTohipError(cuda##name(__VA_ARGS__)))
-#else
-#define GRAPH_CALL(name, ...) mustSucceed(hip##name(__VA_ARGS__))
-#endif
-
 namespace {
-
-/// Captures `action` on `stream`, checks that nothing ran, and returns the size of the graph.
-std::size_t nodesCapturedBy(hipStream_t stream, const std::function<void()>& action) {
-  std::size_t nodes = 0;
-  BOOST_TEST(dispatchesOf([&] {
-    hipGraph_t graph = nullptr;
-    GRAPH_CALL(StreamBeginCapture, stream, hipStreamCaptureModeGlobal);
-    action();
-    GRAPH_CALL(StreamEndCapture, stream, &graph);
-    GRAPH_CALL(GraphGetNodes, graph, nullptr, &nodes);
-    GRAPH_CALL(GraphDestroy, graph);
-  }).empty());
-  return nodes;
-}
 
 boost::test_tools::assertion_result hasTwoGpus(boost::unit_test::test_unit_id /*test*/) {
   boost::test_tools::assertion_result result(hg::Device::count() >= 2);
@@ -109,13 +87,14 @@ BOOST_AUTO_TEST_CASE(under_capture_a_launch_is_captured_or_refused) {
   const DeviceArray<int> value({0});
   const Stream stream;
   const hg::LaunchConfig config{1, 1, 50'000};  // Needs NVIDIA's opt-in, in mid-capture.
-  BOOST_TEST(nodesCapturedBy(stream, [&] { global.launch(config, stream, value.data(), 1); }) == 1U);
+  BOOST_TEST(nodesCapturedBy(stream, [&] { global.launch(config, stream, value.data(), 1); }) ==
+             1U);
 
   const auto launch = [&] { loaded.launch(config, stream, value.data(), 1); };
   if (hg::detail::amdRuntimeBefore(5, 6)) {
     BOOST_TEST(nodesCapturedBy(stream, [&] {
-      checkRefused(launch, ErrorCode::unsupported, {"kernel staged", "captured"});
-    }) == 0U);
+                 checkRefused(launch, ErrorCode::unsupported, {"kernel staged", "captured"});
+               }) == 0U);
   } else {
     BOOST_TEST(nodesCapturedBy(stream, launch) == 1U);
   }
@@ -125,11 +104,12 @@ BOOST_AUTO_TEST_CASE(under_capture_a_launch_is_captured_or_refused) {
     BOOST_TEST(nodesCapturedBy(stream, cooperate) == 1U);
   } else {
     BOOST_TEST(nodesCapturedBy(stream, [&] {
-      checkRefused(cooperate, ErrorCode::unsupported, {"cannot capture a cooperative launch"});
-      if (hg::detail::amdRuntimeBefore(5, 6)) return;  // It cannot tell.
-      checkRefused([&] { global.launch(config, value.data(), 1); }, ErrorCode::invalidLaunch,
-                   {"null stream"});
-    }) == 0U);
+                 checkRefused(cooperate, ErrorCode::unsupported,
+                              {"cannot capture a cooperative launch"});
+                 if (hg::detail::amdRuntimeBefore(5, 6)) return;  // It cannot tell.
+                 checkRefused([&] { global.launch(config, value.data(), 1); },
+                              ErrorCode::invalidLaunch, {"null stream"});
+               }) == 0U);
   }
   BOOST_TEST(value.toHost()[0] == 0);
 }
@@ -142,7 +122,9 @@ BOOST_AUTO_TEST_CASE(the_per_thread_stream_works_or_is_refused) {
   };
   const std::size_t recorded = simulated() ? 1 : 0;
   BOOST_TEST(dispatchesOf([&] { run(globalSaxpy(hg::Device::current())); }).size() == recorded);
-  const auto runLoaded = [&] { run(portableModule().kernel<float, const float*, float*, int>("saxpy")); };
+  const auto runLoaded = [&] {
+    run(portableModule().kernel<float, const float*, float*, int>("saxpy"));
+  };
   if (hg::detail::amdRuntimeBefore(5, 6)) {
     checkRefused(runLoaded, ErrorCode::unsupported, {"hipStreamPerThread"});  // HIP would crash.
   } else {

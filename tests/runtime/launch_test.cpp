@@ -29,7 +29,8 @@ void checkSaxpy(const Saxpy& saxpy) {
   }
   BOOST_TEST(packet.kernel == "saxpy");
   BOOST_TEST((packet.block == config.block));
-  BOOST_TEST((packet.threads == hg::Dim3((n + config.block.x - 1) / config.block.x * config.block.x)));
+  BOOST_TEST(
+      (packet.threads == hg::Dim3((n + config.block.x - 1) / config.block.x * config.block.x)));
   BOOST_TEST(packet.argumentAt<float>(0) == 2.0F);
   BOOST_TEST(packet.argumentAt<float*>(8) == x.data());
   BOOST_TEST(packet.argumentAt<float*>(16) == y.data());
@@ -158,10 +159,11 @@ BOOST_AUTO_TEST_CASE(zero_items_launch_nothing) {
   const auto bounded = portableModule().kernel<int*>("bounded");
   const DeviceArray<int> threads({-1});
   BOOST_TEST(dispatchesOf([&] {
-    bounded.launch(bounded.selectLaunch(hg::Work::items(0)), threads.data());
-    bounded.launch(bounded.selectLaunch(hg::Work::items(5, 0).persistent()), threads.data());
-    bounded.launch({{4, 0}, 64}, threads.data());
-  }).empty());
+               bounded.launch(bounded.selectLaunch(hg::Work::items(0)), threads.data());
+               bounded.launch(bounded.selectLaunch(hg::Work::items(5, 0).persistent()),
+                              threads.data());
+               bounded.launch({{4, 0}, 64}, threads.data());
+             }).empty());
   BOOST_TEST(threads.toHost()[0] == -1);
 }
 
@@ -219,13 +221,16 @@ BOOST_AUTO_TEST_CASE(queries_and_launches_allocate_nothing) {
   const Stream stream;
   BOOST_TEST(allocationsOf([&] { static_cast<void>(nothing.occupancy(256)); }) == 0U);
   BOOST_TEST(allocationsOf([&] { static_cast<void>(nothing.occupancy(256, 1000)); }) == 0U);
-  BOOST_TEST(allocationsOf([&] { static_cast<void>(nothing.selectLaunch(hg::Work::items(999))); }) == 0U);
+  BOOST_TEST(
+      allocationsOf([&] { static_cast<void>(nothing.selectLaunch(hg::Work::items(999))); }) == 0U);
   const std::size_t byHip = allocationsOf([&] {
-    mustSucceed(hipModuleLaunchKernel(nothing.nativeHandle(), 1, 1, 1, 64, 1, 1, 0, stream, nullptr, nullptr));
+    mustSucceed(hipModuleLaunchKernel(nothing.nativeHandle(), 1, 1, 1, 64, 1, 1, 0, stream, nullptr,
+                                      nullptr));
   });
   BOOST_TEST(allocationsOf([&] { nothing.launch({1, 64}, stream); }) == byHip);
   mustSucceed(hipStreamSynchronize(stream));
-  BOOST_TEST(allocationsOf([&] { static_cast<void>(nothing.explain(64)); }) > 0U);  // It does count.
+  BOOST_TEST(allocationsOf([&] { static_cast<void>(nothing.explain(64)); }) >
+             0U);  // It does count.
 }
 
 BOOST_AUTO_TEST_CASE(a_global_function_gets_the_exact_answer) {

@@ -58,17 +58,26 @@ BOOST_AUTO_TEST_CASE(the_hash_never_changes) {
 BOOST_AUTO_TEST_CASE(a_module_lists_its_kernels) {
   std::vector<std::string> names = portableModule().kernelNames();
   std::sort(names.begin(), names.end());
-  const std::vector<std::string> expected{"_ZN4blas5clearEPf", "_ZN4blas5clearEPi",
-      "_ZN4blas5scaleIdEEvPT_S1_", "_ZN4blas5scaleIfEEvPT_S1_", "_ZN4blas6negateEPi", "bounded",
-      "meet", "mixed", "nothing", "saxpy", "staged"};
+  const std::vector<std::string> expected{"_ZN4blas5clearEPf",
+                                          "_ZN4blas5clearEPi",
+                                          "_ZN4blas5scaleIdEEvPT_S1_",
+                                          "_ZN4blas5scaleIfEEvPT_S1_",
+                                          "_ZN4blas6negateEPi",
+                                          "barriers",
+                                          "bounded",
+                                          "meet",
+                                          "mixed",
+                                          "nothing",
+                                          "saxpy",
+                                          "staged"};
   BOOST_TEST(names == expected, boost::test_tools::per_element());
 }
 
 BOOST_AUTO_TEST_CASE(a_kernel_answers_to_the_names_that_people_use) {
   const hg::Module module = portableModule();
-  for (const char* name : {"_ZN4blas5scaleIfEEvPT_S1_", "blas::scale<float>", "scale<float>",
-                           "blas::scale<float>(float *,float)",
-                           "void blas::scale<float>(float*, float)"}) {
+  for (const char* name :
+       {"_ZN4blas5scaleIfEEvPT_S1_", "blas::scale<float>", "scale<float>",
+        "blas::scale<float>(float *,float)", "void blas::scale<float>(float*, float)"}) {
     BOOST_TEST(module.untypedKernel(name).name() == "_ZN4blas5scaleIfEEvPT_S1_");
   }
   BOOST_TEST(module.untypedKernel("negate").name() == "_ZN4blas6negateEPi");
@@ -121,7 +130,8 @@ BOOST_AUTO_TEST_CASE(every_truncation_is_an_error) {
   std::mt19937 dice(1);
   const std::size_t whole = portableImage.size();
   for (int i = 0; i < 100; ++i) {
-    const std::string cut(portableImage.substr(0, i < 40 ? static_cast<std::size_t>(i) : dice() % whole));
+    const std::string cut(
+        portableImage.substr(0, i < 40 ? static_cast<std::size_t>(i) : dice() % whole));
     BOOST_CHECK_THROW(static_cast<void>(hg::Module::fromImage(cut.data(), cut.size())), hg::Error);
   }
 }
@@ -159,7 +169,8 @@ BOOST_AUTO_TEST_CASE(a_borrowed_function_is_an_upper_bound_on_amd) {
   BOOST_TEST(borrowed.name() == "bounded");
   BOOST_TEST(borrowed.attributes().maxThreadsPerBlock == 128);
   BOOST_TEST(!borrowed.codeHash().has_value());
-  BOOST_TEST(borrowed.occupancy(128).blocks >= module.untypedKernel("bounded").occupancy(128).blocks);
+  BOOST_TEST(borrowed.occupancy(128).blocks >=
+             module.untypedKernel("bounded").occupancy(128).blocks);
   BOOST_TEST(borrowed.occupancy(128).exact == hg::detail::onNvidia);
   if (!hg::detail::onNvidia) {
     BOOST_TEST(contains(borrowed.explain(128), "an upper bound"));
@@ -171,6 +182,16 @@ BOOST_AUTO_TEST_CASE(a_borrowed_function_is_an_upper_bound_on_amd) {
   checkRefused([&] { static_cast<void>(module.nativeHandle(1)); }, ErrorCode::invalidArgument,
                {"no code object 1"});
 }
+
+#if HIPGAUGE_DETAIL_NVIDIA
+BOOST_AUTO_TEST_CASE(named_barriers_count) {
+  const hg::UntypedKernel barriers = portableModule().untypedKernel("barriers");
+  for (const int block : {32, 64, 256, 1024}) {
+    BOOST_TEST(barriers.occupancy(block).blocks == barriers.runtimeOccupancy(block));
+  }
+  BOOST_TEST_MESSAGE("With 16 named barriers: " << barriers.explain(32));
+}
+#endif
 
 // The table inside a kernel must give what the model gives.
 BOOST_AUTO_TEST_CASE(queries_agree_with_the_model_at_every_block) {

@@ -69,9 +69,9 @@ void check(const Probe& probe, const Case& launch, Tally& tally) {
   // A result that is not marked exact still promises its safe count.
   const bool holds = peak >= ours.safeBlocks * units && (counted == ours.blocks || !ours.exact);
   const char* verdict = !holds ? "DIFFERS" : ours.exact ? "ok" : hg::toString(ours.caveat);
-  std::printf("%-14s %5d %6d %8zu %9d %5d %8d %7d  %s\n", hg::detail::plainName(probe.name()).c_str(),
-              probe.attributes().numRegs, launch.block, launch.dynamicShared, ours.blocks, byRuntime,
-              counted, peak, verdict);
+  std::printf("%-14s %5d %6d %8zu %9d %5d %8d %7d  %s\n",
+              hg::detail::plainName(probe.name()).c_str(), probe.attributes().numRegs, launch.block,
+              launch.dynamicShared, ours.blocks, byRuntime, counted, peak, verdict);
   ++tally.cases;
   tally.wrong += holds ? 0 : 1;
   tally.runtimeWrong += byRuntime != counted ? 1 : 0;
@@ -83,7 +83,8 @@ void compareWithRuntime(const Probe& probe, Tally& tally) {
   for (std::size_t shared = 0; shared <= most + 1000; shared += 997) {
     for (int block = 1; block <= probe.attributes().maxThreadsPerBlock; ++block) {
       ++tally.cases;
-      if (probe.occupancy(block, shared).blocks != probe.runtimeOccupancy(block, shared)) ++tally.wrong;
+      if (probe.occupancy(block, shared).blocks != probe.runtimeOccupancy(block, shared))
+        ++tally.wrong;
     }
   }
 }
@@ -91,11 +92,13 @@ void compareWithRuntime(const Probe& probe, Tally& tally) {
 bool checkDevice(hg::Device gpu) {
   std::printf("%s (%s), %d multiprocessors\n", gpu.name().c_str(), gpu.targetId().c_str(),
               gpu.multiprocessors());
-  std::puts("                                      blocks per unit         on all\n"
-            "kernel          regs  block   shared  hipgauge   HIP  counted   units");
+  std::puts(
+      "                                      blocks per unit         on all\n"
+      "kernel          regs  block   shared  hipgauge   HIP  counted   units");
   const auto module = hg::Module::fromImage(probesImage.data(), probesImage.size(), gpu);
   std::vector<Probe> probes;
-  for (const std::string& name : module.kernelNames()) probes.push_back(module.kernel<int*, int*>(name));
+  for (const std::string& name : module.kernelNames())
+    probes.push_back(module.kernel<int*, int*>(name));
   std::sort(probes.begin(), probes.end(), [](const Probe& a, const Probe& b) {
     return a.attributes().numRegs < b.attributes().numRegs;
   });
@@ -110,7 +113,8 @@ bool checkDevice(hg::Device gpu) {
 
   std::printf("Of %d counts, hipgauge's table differs from %d, and HIP's query from %d.\n",
               counts.cases, counts.wrong, counts.runtimeWrong);
-  std::printf("Of %d queries, hipgauge and HIP answer %d differently.\n", queries.cases, queries.wrong);
+  std::printf("Of %d queries, hipgauge and HIP answer %d differently.\n", queries.cases,
+              queries.wrong);
   // NVIDIA's driver is an authority. AMD's runtime is not: see docs/occupancy-vs-hip.md.
   const bool nvidia = gpu.spec().target.vendor() == hg::Vendor::nvidia;
   return counts.wrong == 0 && !(nvidia && queries.wrong != 0);
@@ -120,8 +124,10 @@ bool checkDevice(hg::Device gpu) {
 
 int main(int argc, char** argv) try {
   if (argc > 1) {
-    std::printf("usage: %s\nChecks the first GPU, which should be idle. HIP_VISIBLE_DEVICES or "
-                "CUDA_VISIBLE_DEVICES chooses another.\n", argv[0]);
+    std::printf(
+        "usage: %s\nChecks the first GPU, which should be idle. HIP_VISIBLE_DEVICES or "
+        "CUDA_VISIBLE_DEVICES chooses another.\n",
+        argv[0]);
     return std::string(argv[1]) == "--help" ? 0 : 2;
   }
   if (hg::Device::count() == 0) {

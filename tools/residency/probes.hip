@@ -1,7 +1,8 @@
 // Kernels that count how many of their blocks are resident at once.
 //
 // Each block adds itself to a counter, stays for a fixed number of short sleeps, and takes itself
-// off again. The counter's peak is the answer. No block ever waits for another, so no grid can hang.
+// off again. The counter's peak is the answer. No block ever waits for another, so no grid can
+// hang.
 #ifdef __HIP__
 #include <hip/hip_runtime.h>
 #endif
@@ -51,12 +52,12 @@ PROBE(sgprs98, "s97", 1024)
 template <int count>
 __global__ void holding(int* resident, int* peak) {
   int values[count];
-#pragma unroll
-  for (int& value : values) value = *static_cast<volatile int*>(peak + 1);
+#pragma unroll(count)
+  for (int i = 0; i < count; ++i) values[i] = *static_cast<volatile int*>(peak + 1);
   stayResident(resident, peak);
-#pragma unroll
-  for (const int value : values) {
-    if (value != 0) *static_cast<volatile int*>(peak + 1) = value;
+#pragma unroll(count)
+  for (int i = 0; i < count; ++i) {
+    if (values[i] != 0) *static_cast<volatile int*>(peak + 1) = values[i];
   }
 }
 
@@ -66,7 +67,7 @@ template __global__ void holding<44>(int*, int*);
 template __global__ void holding<62>(int*, int*);
 template __global__ void holding<84>(int*, int*);
 template __global__ void holding<124>(int*, int*);
-template __global__ void holding<164>(int*, int*);
+template __global__ void holding<150>(int*, int*);
 template __global__ void holding<230>(int*, int*);
 
 #endif

@@ -79,7 +79,7 @@ class UntypedKernel {
   /// The next step and the headroom. Empty on a GPU that the tables lack.
   [[nodiscard]] Advice advise(std::int64_t block, std::size_t dynamicSharedBytes = 0) const {
     if (!state_->gpu.inTables) return {};
-    return hipgauge::advise(state_->gpu.spec, state_->planning, block, dynamicSharedBytes);
+    return hipgauge::advise(state_->spec, state_->planning, block, dynamicSharedBytes);
   }
 
   /// The occupancy, its limiters and the next step, as one line for people.
@@ -91,7 +91,7 @@ class UntypedKernel {
   /// never holds that many, or the tables lack it.
   [[nodiscard]] std::optional<int> registerBudget(int wavesPerSimd) const noexcept {
     if (!state_->gpu.inTables) return std::nullopt;
-    return hipgauge::registerBudget(state_->gpu.spec, wavesPerSimd, state_->model.shape().waveSize);
+    return hipgauge::registerBudget(state_->spec, wavesPerSimd, state_->model.shape().waveSize);
   }
 
   /// The most dynamic shared memory with which `blocks` blocks stay resident on a unit. None if
@@ -103,7 +103,7 @@ class UntypedKernel {
 
   /// The largest block that fits. 0 if none does.
   [[nodiscard]] int largestBlock(std::size_t dynamicSharedBytes = 0) const noexcept {
-    return hipgauge::largestBlock(state_->gpu.spec, state_->planning, dynamicSharedBytes);
+    return hipgauge::largestBlock(state_->spec, state_->planning, dynamicSharedBytes);
   }
 
   /// The largest grid that is sure to be resident all at once, and that HIP accepts as such.

@@ -41,6 +41,13 @@ extern "C" __global__ void meet(int* arrived, int* sawAll) {
   __syncthreads();
 }
 
+// On NVIDIA, holds all 16 of a block's named barriers.
+extern "C" __global__ void barriers() {
+#ifndef __HIP__
+  asm volatile("bar.sync 15;");
+#endif
+}
+
 namespace blas {
 
 template <class T>

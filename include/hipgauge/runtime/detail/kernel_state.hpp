@@ -39,7 +39,8 @@ class KernelState : public ResolvedKernel {
         attributes(mergedAttributes()),
         planning(gpu.inTables ? attributes : withoutRegisters(attributes)),
         parameters(info ? parametersOf(*info) : parametersOf(function)),
-        model(gpu.spec, planning),
+        spec{gpu.spec.name, targetForThisKernel(), gpu.spec.computeUnits},
+        model(spec, planning),
         trusted(gpu.inTables && (onNvidia || attributes.allocatedVgprs)),
         mostThreads(mostThreadsThatRun()),
         mostDynamicShared(gpu.sharedBytesPerBlock -
@@ -62,10 +63,18 @@ class KernelState : public ResolvedKernel {
     return computeOccupancy(block, dynamicShared);
   }
 
+  /// Before HIP 5.7, occupancy queries divide by the number of VGPRs, and an empty kernel has none.
+  [[nodiscard]] bool runtimeCanCount() const {
+    return attributes.numRegs > 0 || !amdRuntimeBefore(5, 7);
+  }
+
   /// Blocks per multiprocessor, as the runtime counts them.
   [[nodiscard]] int runtimeBlocks(std::int64_t block, std::size_t dynamicShared) const {
     // Some runtimes divide by an empty block, and all truncate a huge one.
     if (block < 1 || block > maxBlockThreads || dynamicShared > INT32_MAX) return 0;
+    if (!runtimeCanCount()) {
+      fail(ErrorCode::unsupported, "HIP before 5.7 has no occupancy for a kernel without VGPRs");
+    }
     const DeviceScope scope(gpu.ordinal);
     allowShared(dynamicShared);
     return function.residentBlocks(static_cast<int>(block), dynamicShared);
@@ -74,8 +83,8 @@ class KernelState : public ResolvedKernel {
   /// The most blocks that are sure to be resident at once, and that the runtime accepts as such.
   [[nodiscard]] std::int64_t cooperativeGrid(std::int64_t block, std::size_t dynamicShared) const {
     const std::int64_t ours = std::int64_t{occupancy(block, dynamicShared).safeBlocks} *
-                              (gpu.spec.computeUnits / model.shape().computeUnits);
-    if (ours == 0) return 0;
+                              (spec.computeUnits / model.shape().computeUnits);
+    if (ours == 0 || !runtimeCanCount()) return ours;
     const DeviceScope scope(gpu.ordinal);
     allowShared(dynamicShared);
     return lesser(
@@ -105,6 +114,7 @@ class KernelState : public ResolvedKernel {
   const KernelAttributes attributes;
   const KernelAttributes planning;  ///< What the model is given.
   const std::optional<Parameters> parameters;
+  const DeviceSpec spec;  ///< The GPU as this kernel finds it.
   const OccupancyModel model;
   const bool trusted;  ///< Whether the figures are those that the hardware obeys.
   const std::uint64_t mostThreads;
@@ -132,12 +142,24 @@ class KernelState : public ResolvedKernel {
     return bare;
   }
 
+  /// NVIDIA's driver also counts named barriers, which no attribute states. They act as fewer block
+  /// slots, and show in its answer for the smallest block.
+  [[nodiscard]] Target targetForThisKernel() const {
+    TargetRow row = gpu.spec.target.row();
+    if (onNvidia && gpu.inTables) {
+      const int byDriver = function.residentBlocks(1, 0);
+      if (byDriver > 0 && byDriver < OccupancyModel(gpu.spec, planning).blocks(1, 0)) {
+        row.hardware.blockSlots = byDriver;
+      }
+    }
+    return Target(row);
+  }
+
   /// The launch bound, or less where the registers are known not to meet it.
   [[nodiscard]] std::uint64_t mostThreadsThatRun() const noexcept {
     const Occupancy atBound = model.at(model.launchBound(), 0);
     const bool certain = atBound.reason == Misfit::registers && atBound.exact;
-    return static_cast<std::uint64_t>(certain ? largestBlock(gpu.spec, planning)
-                                              : model.launchBound());
+    return static_cast<std::uint64_t>(certain ? largestBlock(spec, planning) : model.launchBound());
   }
 
   [[nodiscard]] Occupancy computeOccupancy(std::int64_t block, std::size_t dynamicShared) const {

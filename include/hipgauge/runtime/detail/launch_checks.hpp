@@ -56,7 +56,7 @@ inline std::string refusalText(const KernelState& kernel, const LaunchConfig& co
       return config.block.volume() > static_cast<std::uint64_t>(kernel.model.launchBound())
                  ? block() + " is over the kernel's launch bound of " +
                        grouped(kernel.model.launchBound())
-                 : registerMisfitText(kernel.gpu.spec, kernel.planning,
+                 : registerMisfitText(kernel.spec, kernel.planning,
                                       static_cast<std::int64_t>(config.block.volume()));
     case Refusal::blockShape:
       return block() + " is over the device's limit of " + extentText(kernel.gpu.largestBlock);
@@ -122,6 +122,9 @@ inline void checkCooperative(const KernelState& kernel, const LaunchConfig& conf
   if (!kernel.function.offersCooperativeLaunch()) {
     kernel.fail(ErrorCode::unsupported,
                 "a cooperative launch of a module's kernel needs HIP 5.5 or later");
+  }
+  if (!kernel.runtimeCanCount()) {
+    kernel.fail(ErrorCode::unsupported, "HIP before 5.7 crashes on an empty cooperative kernel");
   }
   const std::int64_t most = kernel.cooperativeGrid(static_cast<std::int64_t>(config.block.volume()),
                                                    config.dynamicSharedBytes);

@@ -24,7 +24,7 @@ inline LaunchConfig clampToResident(const KernelState& kernel, const Work& work,
                                              config.dynamicSharedBytes);
   if (most == 0) return {0, 0, 0, LaunchReason::doesNotFit};
   if (!kernel.trusted) {
-    const int units = usableUnits(kernel.gpu.spec, kernel.model.shape(), spec.multiprocessors);
+    const int units = usableUnits(kernel.spec, kernel.model.shape(), spec.multiprocessors);
     most = lesser<std::int64_t>(most, units);
   }
   for (std::uint32_t* side : {&config.grid.x, &config.grid.y, &config.grid.z}) {
@@ -35,13 +35,13 @@ inline LaunchConfig clampToResident(const KernelState& kernel, const Work& work,
 }
 
 inline LaunchConfig planLaunch(const KernelState& kernel, const Work& work) {
-  return clampToResident(kernel, work, selectLaunch(kernel.gpu.spec, kernel.planning, work));
+  return clampToResident(kernel, work, selectLaunch(kernel.spec, kernel.planning, work));
 }
 
 inline std::string explainPlan(const KernelState& kernel, const Work& work) {
   const LaunchConfig config = planLaunch(kernel, work);
-  if (config == selectLaunch(kernel.gpu.spec, kernel.planning, work)) {
-    return explainLaunch(kernel.gpu.spec, kernel.planning, work);
+  if (config == selectLaunch(kernel.spec, kernel.planning, work)) {
+    return explainLaunch(kernel.spec, kernel.planning, work);
   }
   if (!config.ok()) return "no launch: the runtime accepts no cooperative grid of this kernel";
   return configText(config) + ": the most that are sure to be resident, and that HIP accepts";
@@ -61,8 +61,8 @@ inline Work underMaskOf([[maybe_unused]] const KernelState& kernel,
   int units = workSpec(Work::items(1).cuMask(mask, words)).multiprocessors;
   if (units > 0 && units < kernel.gpu.multiprocessors) {
     // Work counts WGPs on RDNA. A bit is a CU before HIP 5.7, and where HIP counts CUs.
-    const bool rdna = kernel.gpu.spec.target.row().hardware.family == Family::rdna;
-    const bool bitIsWgp = countsWgps(kernel.gpu.spec.target) && !amdRuntimeBefore(5, 7);
+    const bool rdna = kernel.spec.target.row().hardware.family == Family::rdna;
+    const bool bitIsWgp = countsWgps(kernel.spec.target) && !amdRuntimeBefore(5, 7);
     if (rdna && !bitIsWgp) units = greater(units / 2, 1);
     const int asked = workSpec(work).multiprocessors;
     return work.multiprocessors(asked > 0 ? lesser(asked, units) : units);
@@ -73,8 +73,7 @@ inline Work underMaskOf([[maybe_unused]] const KernelState& kernel,
 
 inline std::optional<std::size_t> sharedBudget(const KernelState& kernel, std::int64_t block,
                                                int blocks) {
-  if (kernel.gpu.inTables)
-    return dynamicSharedBudget(kernel.gpu.spec, kernel.planning, block, blocks);
+  if (kernel.gpu.inTables) return dynamicSharedBudget(kernel.spec, kernel.planning, block, blocks);
   if (blocks < 1 || kernel.occupancy(block, 0).blocks < blocks) return std::nullopt;
   std::size_t fits = 0;
   for (std::size_t tooMuch = kernel.mostDynamicShared + 1; tooMuch - fits > 1;) {
@@ -88,7 +87,7 @@ inline std::string explainOccupancy(const KernelState& kernel, std::int64_t bloc
                                     std::size_t dynamicShared) {
   const Occupancy now = kernel.occupancy(block, dynamicShared);
   if (kernel.trusted || (now.blocks == 0 && now.caveat != Caveat::fromRuntime)) {
-    return explain(kernel.gpu.spec, kernel.planning, block, dynamicShared);
+    return explain(kernel.spec, kernel.planning, block, dynamicShared);
   }
   return occupancyText(now) + "; " + caveatText(now);
 }

@@ -21,7 +21,7 @@ inline std::optional<VariantRating> rateIfRunnable(const UntypedKernel& kernel,
                                                    const LaunchConfig& config) noexcept {
   const KernelState& state = stateOf(kernel);
   if (refusalOf(state, config) != Refusal::none) return std::nullopt;
-  return rateVariant(state.gpu.spec, state.planning, config);
+  return rateVariant(state.spec, state.planning, config);
 }
 
 /// Fills in a report whose `config` is set. A variant that can run starts out `outranked`.

@@ -41,7 +41,7 @@ class TuningJob {
       return refusalOf(state, config) == Refusal::none &&
              (!persistent || config == untimed || isResident(kernel, work, config));
     };
-    const LaunchSpace space(state.gpu.spec, state.planning, work);
+    const LaunchSpace space(state.spec, state.planning, work);
     const TuningKey key = keyFor(kernel, work);
     if (const std::optional<TuningEntry> entry = cache_.find(key)) {
       // The file is the user's to edit, so an entry gets the same checks as any candidate.
@@ -51,7 +51,7 @@ class TuningJob {
     }
     if (isCapturing(stream_)) return {0, untimed, TuningSource::model};
 
-    LaunchSearch search(state.gpu.spec, state.planning, work, untimed, accept);
+    LaunchSearch search(state.spec, state.planning, work, untimed, accept);
     const TuningResult result = compete(
         [&](const std::vector<TuningTrial>& sofar) -> std::optional<VariantChoice> {
           if (sofar.empty()) return VariantChoice{0, untimed};

@@ -1,0 +1,94 @@
+// What a Device makes of particular GPUs: RDNA's WGPs, CU masks, and one that the tables lack.
+#include "simulated.hpp"
+
+using namespace hg::test;
+
+namespace {
+
+hg::Kernel<> idleKernelOn(hg::Device gpu) {
+  const std::string target(gpu.spec().target.name());
+  return loadImage(
+             compileKernels(
+                 R"(extern "C" __attribute__((global)) void idle() { asm volatile("" ::: "v3"); })",
+                 {"--offload-arch=" + target}),
+             gpu)
+      .kernel<>("idle");
+}
+
+/// The threads of a persistent grid on a stream whose mask has `bits` bits.
+std::uint64_t threadsUnderMask(const hg::Kernel<>& kernel, unsigned bits, const hg::Work& work) {
+  const hg::detail::DeviceScope scope(kernel.device().ordinal());
+  const std::uint32_t mask = (1U << bits) - 1;
+  hipStream_t masked = nullptr;
+  mustSucceed(hipExtStreamCreateWithCUMask(&masked, 1, &mask));
+  const Stream stream(masked);
+  const hg::LaunchConfig config = kernel.selectLaunch(work, stream);
+  return dispatchOf([&] { kernel.launch(config, stream); }).threads.volume();
+}
+
+const hg::Work persistent = hg::Work::items(1 << 30).persistent();
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(devices)
+
+// The simulated agents have 104 and 80 CUs.
+BOOST_AUTO_TEST_CASE(hip_counts_wgps_on_rdna_and_the_model_counts_cus) {
+  const hg::Device cdna = findGpu("gfx90a").value();
+  BOOST_TEST(cdna.targetId() == "gfx90a:sramecc+:xnack-");
+  BOOST_TEST(cdna.multiprocessors() == 104);
+  BOOST_TEST(cdna.spec().computeUnits == 104);
+  const hg::Device rdna = findGpu("gfx1030").value();
+  BOOST_TEST(rdna.multiprocessors() == (std::getenv("GPU_ENABLE_WGP_MODE") != nullptr ? 80 : 40));
+  BOOST_TEST(rdna.spec().computeUnits == 80);
+  BOOST_TEST(idleKernelOn(rdna).largestCooperativeGrid(256) == 40 * 8);
+}
+
+BOOST_AUTO_TEST_CASE(a_cu_mask_shrinks_the_grid) {
+  const auto cdna = idleKernelOn(findGpu("gfx90a").value());
+  BOOST_TEST(threadsUnderMask(cdna, 12, persistent) == 12U * 2048);
+  BOOST_TEST(threadsUnderMask(cdna, 12, persistent.multiprocessors(5)) == 5U * 2048);
+  BOOST_TEST((cdna.selectLaunch(persistent, nullptr) == cdna.selectLaunch(persistent)));
+  const unsigned wgps = hg::detail::amdRuntimeBefore(5, 7) ? 6 : 12;  // A bit was a CU then.
+  BOOST_TEST(threadsUnderMask(idleKernelOn(findGpu("gfx1030").value()), 12, persistent) ==
+             wgps * 2048);
+}
+
+BOOST_AUTO_TEST_CASE(an_empty_kernel_does_not_crash_hip) {
+  const auto nothing = portableModule().kernel<>("nothing");
+  BOOST_TEST(nothing.selectLaunch(persistent).ok());
+  if (hg::detail::amdRuntimeBefore(5, 7)) {
+    checkRefused([&] { static_cast<void>(nothing.runtimeOccupancy(64)); },
+                 hg::ErrorCode::unsupported, {"without VGPRs"});
+  } else {
+    BOOST_TEST(nothing.runtimeOccupancy(64) == 32);
+  }
+}
+
+// No runtime here knows a GPU newer than the tables, so an older one takes the same path.
+BOOST_AUTO_TEST_CASE(a_gpu_that_the_tables_lack_loads_reports_and_launches) {
+  const hg::Device gpu = findGpu("gfx802").value();
+  BOOST_TEST_REQUIRE(!hg::findTarget("gfx802").has_value());
+  BOOST_TEST(!gpu.inTables());
+  BOOST_TEST(gpu.spec().target.name() == "gfx802");
+  const auto idle = idleKernelOn(gpu);
+  for (const std::size_t shared : {0U, 20'000U}) {
+    const hg::Occupancy answer = idle.occupancy(256, shared);
+    BOOST_TEST(answer.blocks == idle.runtimeOccupancy(256, shared));
+    BOOST_TEST(answer.waves == answer.blocks * 4);
+    BOOST_TEST((answer.blocks > 1 && !answer.exact && answer.caveat == hg::Caveat::fromRuntime));
+  }
+  BOOST_TEST(contains(idle.explain(256), "the runtime's answer"));
+  BOOST_TEST(idle.occupancy(256, 65'537).blocks == 0);
+  BOOST_TEST(idle.dynamicSharedBudget(256, 3).value() == 65'536U / 3);
+  BOOST_TEST(!idle.advise(256).headroom.has_value());
+  BOOST_TEST(!idle.registerBudget(4).has_value());
+  BOOST_TEST(idle.selectLaunch(persistent).grid.x == static_cast<unsigned>(gpu.multiprocessors()));
+
+  const hg::LaunchConfig config = idle.selectLaunch(hg::Work::items(1 << 20));
+  const Dispatch packet = dispatchOf([&] { idle.launch(config); });
+  BOOST_TEST(packet.gpu == "gfx802");
+  BOOST_TEST(packet.threads.x == 1U << 20U);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
