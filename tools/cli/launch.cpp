@@ -1,10 +1,12 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <hipgauge/detail/launch_text.hpp>
 #include <hipgauge/detail/printable.hpp>
 #include <hipgauge/explain_launch.hpp>
 #include <hipgauge/model.hpp>
+#include <set>
 
 #include "commands.hpp"
 #include "kernel_query.hpp"
@@ -76,9 +78,8 @@ struct Answer {
   int status = exitFine;
 
   Answer(const Subject& subject, const Work& work) {
-    if (!subject.device || subject.device->computeUnits == 0) {
-      explanation = subject.device ? "unknown: no named device has this target, so give --cus"
-                                   : "unknown: the target is newer than hipgauge's tables";
+    if (!subject.device) {
+      explanation = "unknown: the target is newer than hipgauge's tables";
       status = exitBadInput;
       return;
     }
@@ -119,7 +120,7 @@ void writeAnswer(JsonWriter& json, const Subject& subject, const Answer& answer)
 
 std::vector<std::string> rowOf(const Subject& subject, const Answer& answer) {
   std::string where(subject.kernel.target);
-  if (subject.device && subject.device->computeUnits != 0) {
+  if (subject.device) {
     where +=
         ", " + (subject.device->name.empty() ? detail::counted(subject.device->computeUnits, "CU")
                                              : std::string(subject.device->name));
@@ -135,10 +136,27 @@ std::vector<std::string> rowOf(const Subject& subject, const Answer& answer) {
           detail::reasonText(config.reason)};
 }
 
+/// Some targets have no named device. A wrong guess at their size costs only speed, unless the grid
+/// has to be resident.
+void assumeMissingSizes(std::vector<Subject>& subjects, bool persistent) {
+  constexpr int assumed = 64;
+  std::set<std::string> mentioned;
+  for (Subject& subject : subjects) {
+    if (!subject.device || subject.device->computeUnits != 0) continue;
+    const std::string target(subject.device->target.name());
+    if (persistent) failUsage("--persistent needs --cus, since no named device is a " + target);
+    subject.device->computeUnits = assumed;
+    if (mentioned.insert(target).second) {
+      fmt::print(stderr, "hipgauge: no named device is a {}: assuming --cus {}\n", target, assumed);
+    }
+  }
+}
+
 int run(const Options& options) {
   const Work work = options.work();
-  const Subjects subjects = resolve(options.query);
+  Subjects subjects = resolve(options.query);
   if (subjects.all.empty()) return exitBadInput;
+  assumeMissingSizes(subjects.all, options.persistent);
 
   JsonWriter json;
   if (options.json) json.beginDocument();
@@ -150,10 +168,11 @@ int run(const Options& options) {
                {"Occupancy"},
                {"Why", Table::Align::elastic}});
   int status = subjects.status;
+  std::size_t failures = 0;
   for (const Subject& subject : subjects.all) {
     const Answer answer(subject, work);
     status = std::max(status, answer.status);
-    if (answer.status != exitFine) {
+    if (answer.status != exitFine && ++failures == 1) {
       fmt::print(stderr, "hipgauge: {} on {}: {}\n", detail::printable(subject.title()),
                  detail::printable(subject.kernel.target), answer.explanation);
     }
@@ -168,6 +187,7 @@ int run(const Options& options) {
   }
   if (options.json) json.endDocument();
   if (!options.json && subjects.all.size() > 1) table.print();
+  if (failures > 1) fmt::print(stderr, "hipgauge: {} kernels in all have no launch\n", failures);
   return status;
 }
 
