@@ -53,14 +53,14 @@ BOOST_AUTO_TEST_CASE(people_get_a_line_for_one_kernel_and_a_table_for_many) {
 }
 
 BOOST_AUTO_TEST_CASE(a_device_of_unknown_size_is_guessed_at_unless_that_could_hang) {
-  Words words{"launch", "--regs", "16", "--target", "gfx803", "--items", "1e8"};
+  Words words{"launch", "--regs", "16", "--target", "gfx1012", "--items", "1e8"};
   const Outcome guessed = hipgauge::test::runCli(words);
   BOOST_TEST(guessed.status == 0);
   BOOST_TEST(contains(guessed.err, "assuming --cus 64"), guessed.err);
   words.emplace_back("--persistent");
   BOOST_TEST(hipgauge::test::runCli(words).status == 2);
-  words.insert(words.end(), {"--cus", "36"});
-  BOOST_TEST(contains(hipgauge::test::runCli(words).out, "72 blocks of 1,024"));
+  words.insert(words.end(), {"--cus", "22"});
+  BOOST_TEST(contains(hipgauge::test::runCli(words).out, "22 blocks of 1,024"));
 }
 
 BOOST_AUTO_TEST_CASE(no_launch_is_null_and_status_1) {
