@@ -35,7 +35,8 @@ add_library(global_functions STATIC)
 hipgauge_add_hip_sources(global_functions kernels/global_functions.hip kernels/other_twin.hip)
 
 runtime_suite(runtime
-  SOURCES allocation_counter.cpp guest_test.cpp launch_test.cpp module_test.cpp
+  SOURCES allocation_counter.cpp global_function_test.cpp guest_test.cpp launch_test.cpp
+    module_test.cpp
   LIBRARIES global_functions
   GPUS gfx90a:sramecc+:xnack-,gfx1030)
 
@@ -54,11 +55,34 @@ if(HIPGAUGE_PLATFORM STREQUAL "nvidia")
   return()
 endif()
 
+# Linked to no runtime, so that it takes the one of the test that loads it.
+add_library(twin_plugin MODULE)
+hipgauge_add_hip_sources(twin_plugin kernels/other_twin.hip)
+add_dependencies(runtime_test twin_plugin)
+if(TARGET runtime_hip6_test)
+  add_dependencies(runtime_hip6_test twin_plugin)
+endif()
+target_compile_definitions(runtime_objects PRIVATE TWIN_PLUGIN="$<TARGET_FILE:twin_plugin>")
+
+# The rest pins down what particular releases of HIP do, and the simulator is known to serve those.
+find_package(hip CONFIG REQUIRED)
+set(gpus gfx90a:sramecc+:xnack-,gfx1030,gfx906:sramecc+:xnack-,gfx908:sramecc+:xnack-)
+string(APPEND gpus ,gfx1010:xnack-,gfx802)
+set(newer_gpus ,gfx942:sramecc+:xnack-,gfx1100,gfx1102)
+if(hip_VERSION MATCHES "^6\\.3\\.")
+  string(APPEND gpus ${newer_gpus})
+  set(newer_gpus "")
+elseif(NOT hip_VERSION MATCHES "^5\\.2\\.")
+  add_test(NAME simulated COMMAND ${CMAKE_COMMAND} -E echo
+    "Skipped: these tests describe HIP 5.2 and 6.3, and this is ${hip_VERSION}.")
+  set_tests_properties(simulated PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)
+  return()
+endif()
+
 # A program of its own, since HIP 5.2 aborts one whose __global__ functions miss any of the GPUs.
-set(gpus gfx90a:sramecc+:xnack-,gfx1030,gfx906:sramecc+:xnack-,gfx908:sramecc+:xnack-,gfx1010:xnack-,gfx802)
 runtime_suite(simulated SIMULATED
   SOURCES containers_test.cpp devices_test.cpp hip_oracle_test.cpp
-  GPUS ${gpus} HIP6_GPUS ,gfx942:sramecc+:xnack-,gfx1100,gfx1102)
+  GPUS ${gpus} HIP6_GPUS ${newer_gpus})
 find_library(HIPGAUGE_ROCRAND librocrand.so.1.1 REQUIRED)
 file(REAL_PATH ${HIPGAUGE_CLANG} llvm_bin)
 cmake_path(GET llvm_bin PARENT_PATH llvm_bin)

@@ -151,13 +151,14 @@ BOOST_AUTO_TEST_SUITE(descriptors)
 
 // The answers are stated in the source. HIP 5.2 has no gfx942, and gfx90a has the same limits.
 BOOST_AUTO_TEST_CASE(handwritten_assembly_is_judged_by_its_descriptor) {
+  const std::string source = HIPGAUGE_SOURCE_DIR "/tests/binary/sources/handwritten.s";
   const hg::Device gpu = findGpu("gfx942").value_or(mi210());
   const TempDir folder;
   runOrThrow(
       {llvmTool("clang"), "-target", "amdgcn-amd-amdhsa",
        "-mcpu=" + std::string(gpu.spec().target.name()),
        hg::detail::amdRuntimeBefore(6, 0) ? "-mcode-object-version=4" : "-mcode-object-version=6",
-       HIPGAUGE_SOURCE_DIR "/tests/binary/sources/handwritten.s", "-o", folder / "handwritten.co"});
+       source, "-o", folder / "handwritten.co"});
   const auto gemm =
       hg::Module::fromFile(folder / "handwritten.co", gpu).kernel<float*>("tile_gemm");
   BOOST_TEST(gemm.attributes().numRegs == 64);

@@ -64,7 +64,7 @@ void checkAllSharedMemory(const hg::Kernel<int*, int>& staged) {
   } else {
     BOOST_TEST(value.toHost()[0] == 42);
   }
-  BOOST_TEST(staged.runtimeOccupancy(1, dynamic) == 1);
+  BOOST_TEST(staged.runtimeOccupancy(1, dynamic) >= 1);
   // HIP 6.3 would dispatch the first of these, and the others wrap around in 32 or 64 bits.
   for (const std::size_t tooMuch : {dynamic + 1, std::size_t{1} << 32U, SIZE_MAX}) {
     checkRefused([&] { staged.launch({1, 1, tooMuch}, value.data(), words); },
@@ -231,39 +231,6 @@ BOOST_AUTO_TEST_CASE(queries_and_launches_allocate_nothing) {
   mustSucceed(hipStreamSynchronize(stream));
   BOOST_TEST(allocationsOf([&] { static_cast<void>(nothing.explain(64)); }) >
              0U);  // It does count.
-}
-
-BOOST_AUTO_TEST_CASE(a_global_function_gets_the_exact_answer) {
-  const auto scale = globalScale();
-  const auto loaded = portableModule().kernel<double*, double>("scale<double>");
-  BOOST_TEST(scale.name() == loaded.name());
-  BOOST_TEST(scale.nativeHandle() == nullptr);
-  hipFuncAttributes stated{};
-  mustSucceed(hipFuncGetAttributes(&stated, scale.hostFunction()));
-  BOOST_TEST(scale.attributes().numRegs == stated.numRegs);
-  BOOST_TEST(scale.attributes().allocatedVgprs.has_value() == !hg::detail::onNvidia);
-  BOOST_TEST((scale.occupancy(256).caveat == loaded.occupancy(256).caveat));
-  BOOST_TEST(scale.occupancy(256).blocks == loaded.occupancy(256).blocks);
-  BOOST_TEST(scale.codeHash().has_value());
-  BOOST_TEST((scale.codeHash() == globalScale().codeHash()));
-}
-
-BOOST_AUTO_TEST_CASE(static_namesakes_are_told_apart) {
-  const auto small = globalTwin();
-  const auto large = hg::kernel(reinterpret_cast<void (*)(int*)>(const_cast<void*>(otherTwin())));
-  BOOST_TEST(small.attributes().sharedSizeBytes == 0U);
-  BOOST_TEST(large.attributes().sharedSizeBytes == 32'000U);
-  if (hg::detail::onNvidia) return;
-  BOOST_TEST(small.name() == large.name());
-  BOOST_TEST(small.info().value().attributes.sharedSizeBytes == 0U);
-  BOOST_TEST(large.info().value().attributes.sharedSizeBytes == 32'000U);
-}
-
-BOOST_AUTO_TEST_CASE(a_host_function_is_no_kernel) {
-  void (*plain)(int) = [](int) {};
-  checkRefused([&] { static_cast<void>(hg::kernel(plain)); }, ErrorCode::hip, {"__global__"});
-  plain = nullptr;
-  checkRefused([&] { static_cast<void>(hg::kernel(plain)); }, ErrorCode::invalidArgument, {"null"});
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -117,7 +117,7 @@ bool checkDevice(hg::Device gpu) {
               queries.wrong);
   // NVIDIA's driver is an authority. AMD's runtime is not: see docs/occupancy-vs-hip.md.
   const bool nvidia = gpu.spec().target.vendor() == hg::Vendor::nvidia;
-  return counts.wrong == 0 && !(nvidia && queries.wrong != 0);
+  return counts.wrong == 0 && (!nvidia || queries.wrong == 0);
 }
 
 }  // namespace

@@ -13,4 +13,4 @@ hipgauge::Kernel<int*, int*> globalMeet();
 
 /// A static function that has a namesake, with other resources, in another source file.
 hipgauge::Kernel<int*> globalTwin();
-const void* otherTwin();
+extern "C" const void* otherTwin();

@@ -6,4 +6,4 @@ static __global__ void twin(int* value) {
   *value = tile[0];
 }
 
-const void* otherTwin() { return reinterpret_cast<const void*>(&twin); }
+extern "C" const void* otherTwin() { return reinterpret_cast<const void*>(&twin); }

@@ -85,7 +85,7 @@ inline bool isCapturing(hipStream_t stream) {
 /// new thread does not have, and pushing one leaves the runtime's current device as it was.
 class DeviceScope {
  public:
-  explicit DeviceScope(int ordinal) : device_(ordinal) {
+  explicit DeviceScope(int ordinal, bool /*hasSiblings*/ = true) : device_(ordinal) {
     CUdevice current = -1;
     if (cuCtxGetDevice(&current) != CUDA_SUCCESS || current != device_) push();
   }
@@ -121,7 +121,8 @@ class DeviceScope {
 /// while another device is current.
 class DeviceScope {
  public:
-  explicit DeviceScope(int ordinal) {
+  explicit DeviceScope(int ordinal, bool hasSiblings = true) {
+    if (!hasSiblings) return;  // The only GPU is always the current one.
     checkHip(hipGetDevice(&previous_), "hipGetDevice");
     switched_ = previous_ != ordinal;
     if (switched_) checkHip(hipSetDevice(ordinal), "hipSetDevice");

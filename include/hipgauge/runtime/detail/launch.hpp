@@ -18,7 +18,7 @@ inline void launchChecked(const KernelState& kernel, const LaunchConfig& config,
   }
   if (config.grid.volume() == 0) return;
 
-  const DeviceScope scope(kernel.gpu.ordinal);
+  const DeviceScope scope(kernel.gpu.ordinal, kernel.gpu.hasSiblings);
   checkStreamDevice(kernel, stream);
   checkPerThreadStream(kernel, stream, cooperative);
   checkCapture(kernel, stream, cooperative);

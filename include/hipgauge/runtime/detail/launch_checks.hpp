@@ -102,7 +102,8 @@ inline void checkPerThreadStream(const KernelState& kernel, hipStream_t stream, 
 inline void checkCapture(const KernelState& kernel, hipStream_t stream, bool cooperative) {
   if (onNvidia) return;
   const bool oldModuleLaunch = kernel.function.handle != nullptr && amdRuntimeBefore(5, 6);
-  if (!(stream == nullptr || cooperative || oldModuleLaunch) || !isCapturing(stream)) return;
+  const bool wouldRun = stream == nullptr || cooperative || oldModuleLaunch;
+  if (!wouldRun || !isCapturing(stream)) return;
   if (stream == nullptr) {
     kernel.fail(
         ErrorCode::invalidLaunch,

@@ -88,6 +88,7 @@ class LoadedObject final : public KernelCode {
   /// The kernels' names as in the binary. None if NVIDIA's driver is older than CUDA 12.4.
   [[nodiscard]] std::optional<std::vector<std::string>> symbols() const {
     std::vector<std::string> names;
+    names.reserve(code_.kernels.size());
 #if HIPGAUGE_DETAIL_NVIDIA
     auto* const getCount =
         optionalFunction<CUresult(unsigned*, CUmodule)>("cuModuleGetFunctionCount");
