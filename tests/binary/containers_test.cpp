@@ -2,6 +2,7 @@
 
 #include <boost/test/unit_test.hpp>
 #include <support/files.hpp>
+#include <support/process.hpp>
 
 #include "forge.hpp"
 #include "oracle.hpp"
@@ -82,11 +83,16 @@ BOOST_AUTO_TEST_CASE(bundlesAndObjects) {
 }
 
 BOOST_AUTO_TEST_CASE(everyCompressedVersionAndMethodFromTheSpecification) {
+  const TempDir folder;
   const std::string second = readFile(sample("second.hsaco"));
   for (const unsigned version : {1U, 2U, 3U}) {
     for (const forge::Method method : {forge::Method::zlib, forge::Method::zstd}) {
       const std::string first =
           forge::compressed(readFile(sample("bundle.hsaco")), version, method);
+      // LLVM reads them all, which shows that they follow the specification.
+      BOOST_TEST(contains(runOrThrow({llvmTool("clang-offload-bundler"), "--list", "--type=o",
+                                      "--input=" + folder.write("forged", first)}),
+                          "gfx1100"));
       checkKernels(readBytes(first), firstUnit());
       // Version 1 does not state its size, so what follows it is the hard part.
       checkKernels(readBytes(first + second), bothUnits());
