@@ -8,7 +8,6 @@ cd "$(dirname "$0")/.."
 source tools/install.sh
 
 install_debian "${example_packages[@]}"
-# shellcheck disable=SC2119
 install_hip
 
 folder=build
