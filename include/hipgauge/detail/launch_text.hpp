@@ -56,7 +56,8 @@ inline std::string noLaunchText(const DeviceSpec& device, const KernelAttributes
                                 const Work& work, LaunchReason reason) {
   std::string text = reasonText(reason);
   if (reason == LaunchReason::invalidWork) return text;
-  const LaunchSpace space(device, kernel, work);
+  const OccupancyModel model(device.target, kernel);
+  const LaunchSpace space(device, kernel, model, work);
   const WorkSpec& spec = space.work();
   if (reason == LaunchReason::gridTooLarge) {
     return text + " (" + counted(work.itemCount(), "item") + "; " +

@@ -19,10 +19,13 @@ class BalancedPolicy {
         // The hints pull in opposite directions, so together they cancel. Nor can the hardware
         // even out a grid that is resident all at once.
         costly_(space.work().costlyBlocks && !space.work().uneven),
-        uneven_(space.work().uneven && !space.work().costlyBlocks && !space.staysResident()) {
+        uneven_(space.work().uneven && !space.work().costlyBlocks && !space.staysResident()),
+        top_(blockNear(maxBlockThreads)),
+        capacity_(top_.threads * top_.resident) {
     const OccupancyModel& model = space.model();
     const int ceiling = model.wavesPerSimd() * model.shape().simds * space.waveSize();
-    for (int size = maxBlockThreads; size >= space.waveSize() && capacity_ < ceiling; size /= 2) {
+    for (int size = maxBlockThreads / 2; size >= space.waveSize() && capacity_ < ceiling;
+         size /= 2) {
       const Block block = blockNear(size);
       capacity_ = greater(capacity_, block.threads * block.resident);
     }
@@ -34,8 +37,8 @@ class BalancedPolicy {
     const int wanted = wantedThreads();
     const Block block = evenedOut(enlarged(nearestFullBlock(wanted), wanted));
     const std::uint64_t blocks = space_.strides() ? stridingGrid(block) : allBlocks;
-    return space_.launch(space_.shape(block.threads, rowWidth), blocks,
-                         reason(blocks > onAllUnits(block.resident)));
+    return space_.launchFitting(space_.shape(block.threads, rowWidth), block.threads, blocks,
+                                reason(blocks > onAllUnits(block.resident)));
   }
 
   /// Rows this wide are whole cache lines of floats, and leave the block a few rows to share
@@ -86,7 +89,7 @@ class BalancedPolicy {
     int start = maxBlockThreads;
     while (start > wanted) start /= 2;
     for (int size = start; size >= space_.waveSize(); size /= 2) {
-      const Block block = blockNear(size);
+      const Block block = size == maxBlockThreads ? top_ : blockNear(size);
       if (isFullEnough(block)) return block;
     }
     Block block = blockNear(start);
@@ -110,12 +113,14 @@ class BalancedPolicy {
   /// set the time. As many blocks of a smaller size load all units alike.
   [[nodiscard]] constexpr Block evenedOut(const Block& block) const noexcept {
     if (!canEvenOut() || share_ == 0 || share_ > 8 * block.threads) return block;
-    const int even = divideUp(share_, divideUp(share_, block.threads));
+    if (block.threads <= smallestWorthwhile()) return block;
+    const int even =
+        share_ <= block.threads ? share_ : divideUp(share_, divideUp(share_, block.threads));
     // Sources differ on how AMD places several blocks whose waves do not divide among the SIMDs.
     const UnitShape& shape = space_.model().shape();
     const int row = shape.simds * shape.waveSize;
     const int step = shape.unit != Unit::sm && even > row && even < share_ ? row : shape.waveSize;
-    const int size = roundUp(greater(even, smallestWorthwhile()), step);
+    const int size = (greater(even, smallestWorthwhile()) + step - 1) & -step;  // a power of two
     if (8 * size > 7 * block.threads) return block;
     const Block trimmed = blockNear(size);
     if (trimmed.threads < even) return block;
@@ -129,20 +134,21 @@ class BalancedPolicy {
 
   /// The most blocks to give a kernel that strides.
   [[nodiscard]] constexpr std::uint64_t stridingGrid(const Block& block) const noexcept {
-    const int itemsPerThread = share_ / (block.threads * block.resident);
+    const int resident = block.threads * block.resident;
     if (uneven_) {
+      const int itemsPerThread = share_ / resident;
       // More waves of blocks shorten the tail and cost more starts. The sum of the two is least
       // when the waves grow with the square root of the work.
       return onAllUnits(block.resident * static_cast<int>(2 * squareRoot(itemsPerThread + 1)));
     }
-    if (!costly_ && !space_.staysResident() && itemsPerThread >= 128) {
+    if (!costly_ && !space_.staysResident() && share_ >= 128 * resident) {
       // Once a thread's start is spread over 64 items, more waves are nearly free, and they even
       // out units that run at different speeds.
-      return onAllUnits(block.resident * lesser(itemsPerThread / 64, 8));
+      return onAllUnits(block.resident * lesser(share_ / (64 * resident), 8));
     }
     // Half the wave slots hide latency. More threads are worth starting only with items to share.
     const int halfTheSlots = space_.model().shape().waveSlots() * space_.waveSize() / 2;
-    const int threads = greater(lesser(share_, halfTheSlots), share_ / (costly_ ? 8 : 2));
+    const int threads = greater(lesser(share_, halfTheSlots), costly_ ? share_ / 8 : share_ / 2);
     if (!costly_) return onAllUnits(lesser(divideUp(threads, block.threads), block.resident));
     // A costly block should see two items in each thread, even if that idles half the device.
     const auto worthStarting =
@@ -163,7 +169,8 @@ class BalancedPolicy {
   int share_;
   bool costly_;
   bool uneven_;
-  int capacity_ = 0;
+  Block top_;  ///< The largest of the usual blocks.
+  int capacity_;
 };
 
 }  // namespace hipgauge::detail

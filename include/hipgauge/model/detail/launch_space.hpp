@@ -27,19 +27,25 @@ constexpr int usableUnits(const DeviceSpec& device, const UnitShape& shape,
 /// choose among them, and so cannot choose an invalid one. It refers to its arguments.
 class LaunchSpace {
  public:
+  /// `model` is that of `kernel` on `device`. A live kernel has it ready.
   constexpr LaunchSpace(const DeviceSpec& device, const KernelAttributes& kernel,
-                        const Work& work) noexcept
-      : model_(device.target, kernel),
+                        const OccupancyModel& model, const Work& work) noexcept
+      : model_(model),
         kernel_(kernel),
         work_(work),
         spec_(workSpec(work)),
-        nvidia_(device.target.vendor() == Vendor::nvidia),
-        units_(usableUnits(device, model_.shape(), spec_.multiprocessors)),
-        largest_(lesser(model_.launchBound(), spec_.atMost)) {}
+        items_(spec_.y == 1 && spec_.z == 1 ? spec_.x : work.itemCount()),
+        units_(usableUnits(device, model.shape(), spec_.multiprocessors)),
+        largest_(lesser(model.launchBound(), spec_.atMost)),
+        required_(kernel.requiredBlock ? threadsIn(*kernel.requiredBlock) : 0),
+        nvidia_(model.shape().unit == Unit::sm),
+        unconstrained_(required_ == 0 && spec_.multipleOf == 1 && !spec_.powerOfTwo),
+        usesShared_((spec_.sharedFixed | spec_.sharedPerThread) != 0 || spec_.hasSharedFunction ||
+                    spec_.hasSharedPlainFunction) {}
 
   [[nodiscard]] constexpr const WorkSpec& work() const noexcept { return spec_; }
   [[nodiscard]] constexpr const OccupancyModel& model() const noexcept { return model_; }
-  [[nodiscard]] constexpr std::uint64_t items() const noexcept { return work_.itemCount(); }
+  [[nodiscard]] constexpr std::uint64_t items() const noexcept { return items_; }
   [[nodiscard]] constexpr int units() const noexcept { return units_; }
   [[nodiscard]] constexpr int waveSize() const noexcept { return model_.shape().waveSize; }
   /// No allowed block has more threads.
@@ -54,16 +60,13 @@ class LaunchSpace {
   }
 
   /// The threads of the kernel's required block, or 0 if it has none.
-  [[nodiscard]] constexpr int requiredThreads() const noexcept {
-    if (!kernel_.requiredBlock) return 0;
-    return static_cast<int>(lesser<std::uint64_t>(kernel_.requiredBlock->volume(), INT32_MAX));
-  }
+  [[nodiscard]] constexpr int requiredThreads() const noexcept { return required_; }
 
   [[nodiscard]] constexpr bool allows(int threads) const noexcept {
-    return threads >= 1 && threads <= largest_ &&
-           (spec_.multipleOf == 1 || threads % spec_.multipleOf == 0) &&
-           (!spec_.powerOfTwo || (threads & (threads - 1)) == 0) &&
-           (requiredThreads() == 0 || threads == requiredThreads());
+    if (threads < 1 || threads > largest_) return false;
+    return unconstrained_ || (threads % spec_.multipleOf == 0 &&
+                              (!spec_.powerOfTwo || (threads & (threads - 1)) == 0) &&
+                              (required_ == 0 || threads == required_));
   }
 
   /// The nearest block to `threads`, and no larger, that may be allowed.
@@ -78,7 +81,7 @@ class LaunchSpace {
 
   /// As `roundToAllowed()`, in whole waves where that is possible. A required block stands.
   [[nodiscard]] constexpr int roundToWaves(int threads) const noexcept {
-    if (requiredThreads() != 0) return requiredThreads();
+    if (required_ != 0) return required_;
     const int allowed = roundToAllowed(threads);
     if (spec_.powerOfTwo || allowed == 0) return allowed;
     if (spec_.multipleOf == 1) return allowed < waveSize() ? allowed : allowed & -waveSize();
@@ -89,7 +92,7 @@ class LaunchSpace {
 
   /// Blocks resident on one unit; 0 if the block is not allowed or does not fit.
   [[nodiscard]] constexpr int blocksPerUnit(int threads) const noexcept {
-    return allows(threads) ? model_.blocks(threads, work_.dynamicSharedBytes(threads)) : 0;
+    return allows(threads) ? model_.blocks(threads, sharedBytes(threads)) : 0;
   }
 
   /// Blocks resident on all usable units.
@@ -100,7 +103,7 @@ class LaunchSpace {
   /// Arranges `threads` threads in the work's dimensions: rows of about `width`, but no wider or
   /// taller than the items.
   [[nodiscard]] constexpr Dim3 shape(int threads, int width) const noexcept {
-    if (requiredThreads() != 0) return kernel_.requiredBlock.value_or(Dim3());
+    if (required_ != 0) return kernel_.requiredBlock.value_or(Dim3());
     Dim3 block(static_cast<std::uint32_t>(threads));
     if (spec_.y <= 1 && spec_.z <= 1) return block;
     const std::uint64_t narrowest = lesser(spec_.x, static_cast<std::uint64_t>(width));
@@ -116,7 +119,7 @@ class LaunchSpace {
 
   /// The shape whose grid is smallest in y and z, where `maxGridHeight` binds.
   [[nodiscard]] constexpr Dim3 tallShape(int threads) const noexcept {
-    if (requiredThreads() != 0) return shape(threads, waveSize());
+    if (required_ != 0) return shape(threads, waveSize());
     auto rest = static_cast<std::uint32_t>(threads);
     const auto take = [&rest](std::uint64_t extent) {
       auto side = static_cast<std::uint32_t>(lesser<std::uint64_t>(
@@ -134,29 +137,40 @@ class LaunchSpace {
   /// strides obeys. It is not `ok()` if no valid launch has that block.
   [[nodiscard]] constexpr LaunchConfig launch(const Dim3& block, std::uint64_t maxBlocks,
                                               LaunchReason reason) const noexcept {
-    const int threads = static_cast<int>(lesser<std::uint64_t>(block.volume(), INT32_MAX));
-    if (!allows(threads) || (nvidia_ && block.z > maxBlockDepth) ||
-        (requiredThreads() != 0 && kernel_.requiredBlock != block)) {
+    const int threads = threadsIn(block);
+    if (!allows(threads) || (required_ != 0 && kernel_.requiredBlock != block)) {
       return none(LaunchReason::noBlockAllowed);
     }
-    const std::size_t shared = work_.dynamicSharedBytes(threads);
-    if (model_.blocks(threads, shared) == 0) return none(LaunchReason::doesNotFit);
-    if (items() == 0) return {0, block, shared, LaunchReason::noItems};
+    if (blocksPerUnit(threads) == 0) return none(LaunchReason::doesNotFit);
+    return launchFitting(block, threads, maxBlocks, reason);
+  }
 
-    std::uint64_t left = strides() ? lesser(maxBlocks, gridCap(threads, shared)) : allBlocks;
+  /// The same, for a `shape()` of `threads` threads that `blocksPerUnit()` has passed.
+  [[nodiscard]] constexpr LaunchConfig launchFitting(const Dim3& block, int threads,
+                                                     std::uint64_t maxBlocks,
+                                                     LaunchReason reason) const noexcept {
+    if (nvidia_ && block.z > maxBlockDepth) return none(LaunchReason::noBlockAllowed);
+    const std::size_t shared = sharedBytes(threads);
+    if (items_ == 0) return {0, block, shared, LaunchReason::noItems};
+
+    std::uint64_t left = strides() ? maxBlocks : allBlocks;
+    if (staysResident()) left = lesser(left, residentCap(threads, shared));
     bool covered = true;
     const auto side = [&](std::uint64_t extent, std::uint32_t length, std::uint64_t most) {
-      if (extent == 1) return std::uint32_t{1};
-      // AMD's dispatch packet counts a dimension's threads, not its blocks, in 32 bits.
-      const std::uint64_t limit = nvidia_ ? most : lesser<std::uint64_t>(UINT32_MAX / length, most);
       const auto wanted = divideUp<std::uint64_t>(extent, length);
-      const std::uint64_t blocks = lesser(lesser(wanted, limit), greater<std::uint64_t>(left, 1));
+      std::uint64_t blocks = lesser(lesser(wanted, most), greater<std::uint64_t>(left, 1));
+      // AMD's dispatch packet counts a dimension's threads, not its blocks, in 32 bits.
+      if (!nvidia_ && blocks * length > UINT32_MAX) blocks = UINT32_MAX / length;
       covered = covered && blocks == wanted;
-      if (left != allBlocks) left /= blocks;
       return static_cast<std::uint32_t>(blocks);
     };
-    const Dim3 grid{side(spec_.x, block.x, INT32_MAX), side(spec_.y, block.y, maxGridHeight),
-                    side(spec_.z, block.z, maxGridHeight)};
+    Dim3 grid(side(spec_.x, block.x, INT32_MAX));
+    if (spec_.y > 1 || spec_.z > 1) {
+      if (strides()) left /= grid.x;
+      grid.y = side(spec_.y, block.y, maxGridHeight);
+      if (strides()) left /= grid.y;
+      grid.z = side(spec_.z, block.z, maxGridHeight);
+    }
     if (!covered && !strides()) return none(LaunchReason::gridTooLarge);
     return {grid, block, shared, reason};
   }
@@ -168,22 +182,34 @@ class LaunchSpace {
   /// In y and z. NVIDIA's limit, and the one that AMD's newer runtimes state.
   static constexpr std::uint64_t maxGridHeight = 65535;
 
+  static constexpr int threadsIn(const Dim3& block) noexcept {
+    return static_cast<int>(lesser<std::uint64_t>(block.volume(), INT32_MAX));
+  }
+
+  [[nodiscard]] constexpr std::size_t sharedBytes(int threads) const noexcept {
+    return usesShared_ ? work_.dynamicSharedBytes(threads) : 0;
+  }
+
   /// The most blocks that a persistent grid, or one that shares the device, may have.
-  [[nodiscard]] constexpr std::uint64_t gridCap(int threads, std::size_t shared) const noexcept {
-    if (!staysResident()) return allBlocks;
+  [[nodiscard]] constexpr std::uint64_t residentCap(int threads,
+                                                    std::size_t shared) const noexcept {
     const bool persistent = spec_.mapping == Mapping::persistent;
     const int perUnit =
         persistent ? model_.at(threads, shared).safeBlocks : model_.blocks(threads, shared);
     return static_cast<std::uint64_t>(static_cast<double>(perUnit) * units_ * spec_.fraction);
   }
 
-  OccupancyModel model_;
+  const OccupancyModel& model_;
   const KernelAttributes& kernel_;
   const Work& work_;
   const WorkSpec& spec_;
-  bool nvidia_;
+  std::uint64_t items_;
   int units_;
   int largest_;
+  int required_;
+  bool nvidia_;
+  bool unconstrained_;
+  bool usesShared_;
 };
 
 }  // namespace hipgauge::detail

@@ -35,7 +35,9 @@ inline LaunchConfig clampToResident(const KernelState& kernel, const Work& work,
 }
 
 inline LaunchConfig planLaunch(const KernelState& kernel, const Work& work) {
-  return clampToResident(kernel, work, selectLaunch(kernel.spec, kernel.planning, work));
+  LaunchConfig config = chooseLaunch(kernel.spec, kernel.planning, kernel.model, work);
+  if (workSpec(work).mapping == Mapping::persistent) config = clampToResident(kernel, work, config);
+  return config;
 }
 
 inline std::string explainPlan(const KernelState& kernel, const Work& work) {

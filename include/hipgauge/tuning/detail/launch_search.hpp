@@ -23,7 +23,10 @@ class LaunchSearch {
   /// `first` is the untimed choice, which must be `ok()` and not empty.
   LaunchSearch(const DeviceSpec& device, const KernelAttributes& kernel, const Work& work,
                const LaunchConfig& first, Accept accept)
-      : space_(device, kernel, work), accept_(std::move(accept)), seeds_{first} {
+      : model_(device.target, kernel),
+        space_(device, kernel, model_, work),
+        accept_(std::move(accept)),
+        seeds_{first} {
     for (int threads = space_.waveSize(); threads <= maxBlockThreads; threads *= 2) {
       capacity_ = std::max(capacity_, residentThreads(space_.roundToWaves(threads)));
     }
@@ -37,6 +40,9 @@ class LaunchSearch {
       seeds_.push_back(reshaped(256, BalancedPolicy::rowWidth, waves));
     }
   }
+
+  LaunchSearch(const LaunchSearch&) = delete;
+  LaunchSearch& operator=(const LaunchSearch&) = delete;
 
   /// None when every neighbour of every timed launch has been timed.
   [[nodiscard]] std::optional<LaunchConfig> next() const {
@@ -111,6 +117,7 @@ class LaunchSearch {
     return config.ok() && std::none_of(timed_.begin(), timed_.end(), isSame) && accept_(config);
   }
 
+  OccupancyModel model_;
   LaunchSpace space_;
   Accept accept_;
   int capacity_ = 0;

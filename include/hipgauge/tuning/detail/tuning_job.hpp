@@ -41,7 +41,7 @@ class TuningJob {
       return refusalOf(state, config) == Refusal::none &&
              (!persistent || config == untimed || isResident(kernel, work, config));
     };
-    const LaunchSpace space(state.spec, state.planning, work);
+    const LaunchSpace space(state.spec, state.planning, state.model, work);
     const TuningKey key = keyFor(kernel, work);
     if (const std::optional<TuningEntry> entry = cache_.find(key)) {
       // The file is the user's to edit, so an entry gets the same checks as any candidate.
