@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <hipgauge/binary.hpp>
+#include <hipgauge/binary/demangle.hpp>
 #include <hipgauge/binary/detail/pattern.hpp>
+#include <hipgauge/binary/detail/read_kernels.hpp>
 #include <hipgauge/detail/nearest.hpp>
 #include <hipgauge/detail/wording.hpp>
 #include <hipgauge/model/detail/padding.hpp>
@@ -73,19 +74,19 @@ void addInputFlags(Command& command, Selection& selection) {
 
 Inputs readInputs(const Selection& selection) {
   if (selection.paths.empty()) failUsage("name a file or a directory, or - for standard input");
-  Inputs inputs;
-  std::vector<Notice> notices;
+  // KernelTable's own reader, whose kernels can be moved instead of copied.
+  const detail::KernelReader reader(selection.target, 0);
+  std::vector<detail::Findings> pieces;
   for (const std::string& path : selection.paths) {
     try {
-      const KernelTable table = KernelTable::fromFile(path, {selection.target});
-      inputs.kernels.insert(inputs.kernels.end(), table.begin(), table.end());
-      notices.insert(notices.end(), table.notices().begin(), table.notices().end());
+      pieces.push_back(reader.readPath(path));
     } catch (const Error& error) {
-      if (error.code() == ErrorCode::invalidArgument) throw;
-      notices.push_back({Notice::Kind::badFile, error.what()});
+      pieces.emplace_back().notices.push_back({Notice::Kind::badFile, error.what()});
     }
   }
-  report(notices, inputs);
+  detail::Findings found = detail::Findings::joined(pieces);
+  Inputs inputs{std::move(found.kernels)};
+  report(found.notices, inputs);
   if (!selection.patterns.empty() && !inputs.kernels.empty()) {
     keepMatches(selection.patterns, inputs);
   }

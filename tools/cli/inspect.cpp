@@ -26,7 +26,11 @@ struct InspectOptions {
 void printJson(const std::vector<KernelInfo>& kernels, const InspectOptions& options) {
   JsonWriter json;
   json.beginDocument();
-  for (const KernelInfo& kernel : kernels) {
+  for (std::size_t i = 0; i < kernels.size(); ++i) {
+    // Names lie far apart in the mapped file.
+    const std::string_view later = kernels[std::min(i + 4, kernels.size() - 1)].name;
+    detail::Bytes(later.data(), later.size()).prefetch(0, later.size());
+    const KernelInfo& kernel = kernels[i];
     json.beginObject();
     writeKernel(json, kernel);
     writeOrigin(json, kernel.origin());

@@ -86,6 +86,13 @@ class Bytes {
     return {data_ + skipped, size_ - skipped, offset_ + skipped};
   }
 
+  /// Asks for a range that will be read soon. Reading a large file is bound by memory latency.
+  void prefetch(std::size_t at, std::size_t length) const noexcept {
+    constexpr std::size_t cacheLine = 64;
+    for (std::size_t i = at; i < size_ && i - at < length; i += cacheLine)
+      __builtin_prefetch(data_ + i);
+  }
+
   /// The little-endian integer at `at`.
   template <class Integer>
   [[nodiscard]] Integer read(std::uint64_t at, const char* what = "a field") const {

@@ -72,6 +72,7 @@ class DescriptorTable {
     // Names may share their tails, but not so often that reading them takes quadratic time.
     std::size_t budget = 16 * symbols_.names.size();
     for (std::size_t i = 0; i < symbols_.size(); ++i) {
+      if (i + 16 < symbols_.size()) symbols_.names.prefetch(symbols_[i + 16].name, 256);
       const ElfSymbol symbol = symbols_[i];
       if ((symbol.info & 0xfU) != objectType || symbol.section == 0) continue;
       const std::string_view name = symbols_.names.string(symbol.name, budget, "a symbol's name");

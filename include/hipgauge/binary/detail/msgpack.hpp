@@ -44,14 +44,6 @@ class MsgpackCursor {
 
   [[nodiscard]] Bytes rest() const noexcept { return {at_, left(), offset()}; }
 
-  /// Asks for the bytes that will be read soon. The processor's own prefetcher stops at each page.
-  void prefetch() const noexcept {
-    constexpr std::size_t cacheLine = 64;
-    for (std::size_t ahead = 2048; ahead < 4096 && ahead < left(); ahead += cacheLine) {
-      __builtin_prefetch(at_ + ahead);
-    }
-  }
-
   /// Steps over `value`, the bytes of a whole value, if that is what comes next.
   bool skipIfNext(std::string_view value) noexcept {
     if (value.empty() || !hasPrefix(rest().text(), value)) return false;
