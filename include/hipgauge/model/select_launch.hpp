@@ -41,25 +41,18 @@ constexpr LaunchConfig anyLaunch(const LaunchSpace& space) noexcept {
   return LaunchSpace::none(furthest);
 }
 
-/// The common path. Inlining all of it nearly halves its time under GCC.
-[[gnu::flatten]] constexpr LaunchConfig balancedLaunch(const DeviceSpec& device,
-                                                       const KernelAttributes& kernel,
-                                                       const OccupancyModel& model,
-                                                       const Work& work) noexcept {
-  const LaunchSpace space(device, kernel, model, work);
-  return BalancedPolicy(space).launch();
-}
-
-/// `selectLaunch()`, given the kernel's model.
-constexpr LaunchConfig chooseLaunch(const DeviceSpec& device, const KernelAttributes& kernel,
-                                    const OccupancyModel& model, const Work& work) noexcept {
+/// `selectLaunch()`, given the kernel's model. Inlining all of it saves 40% of its time under GCC.
+[[gnu::flatten]] constexpr LaunchConfig chooseLaunch(const DeviceSpec& device,
+                                                     const KernelAttributes& kernel,
+                                                     const OccupancyModel& model,
+                                                     const Work& work) noexcept {
   const WorkSpec& spec = workSpec(work);
   if (spec.invalid) return LaunchSpace::none(LaunchReason::invalidWork);
-  LaunchConfig config =
-      spec.policy == LaunchPolicy::balanced
-          ? balancedLaunch(device, kernel, model, work)
-          : namedPolicyLaunch({device, kernel, model, work}, device.target.vendor());
-  if (config.block.x == 0) config = anyLaunch({device, kernel, model, work});
+  const LaunchSpace space(device, kernel, model, work);
+  LaunchConfig config = spec.policy == LaunchPolicy::balanced
+                            ? BalancedPolicy(space).launch()
+                            : namedPolicyLaunch(space, device.target.vendor());
+  if (config.block.x == 0) config = anyLaunch(space);
   return config;
 }
 
