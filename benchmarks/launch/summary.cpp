@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <hipgauge/storage/detail/atomic_file.hpp>
 #include <hipgauge/storage/detail/text_file.hpp>
+#include <optional>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -18,8 +19,8 @@ constexpr std::array<const char*, 6> contenders{"Tuner",
                                                 "selectLaunch with hints",
                                                 "selectLaunch",
                                                 "HIP's block and minimum grid",
-                                                "HIP's block with a thread per item",
-                                                "256 with a thread per item"};
+                                                "HIP's block, thread per item",
+                                                "256, thread per item"};
 
 struct Row {
   bool heldOut = false;
@@ -52,10 +53,10 @@ std::vector<Row> readRows(const std::string& path) {
 }
 
 std::vector<double> ratiosOf(const std::vector<Row>& rows, std::size_t contender, bool gridStride,
-                             bool heldOut) {
+                             std::optional<bool> heldOut) {
   std::vector<double> ratios;
   for (const Row& row : rows) {
-    if (row.gridStride == gridStride && row.heldOut == heldOut) {
+    if (row.gridStride == gridStride && row.heldOut == heldOut.value_or(row.heldOut)) {
       ratios.push_back(row.ratios.at(contender));
     }
   }
@@ -68,21 +69,20 @@ double geometricMean(const std::vector<double>& ratios) {
   return std::exp(logs / static_cast<double>(ratios.size()));
 }
 
-void printTable(const std::vector<Row>& rows) {
-  std::puts(
-      "| Geometric mean (worst) | Grid-stride, design | Grid-stride, held out | Thread per item, "
-      "design | Thread per item, held out |\n|---|---:|---:|---:|---:|");
+void printTable(const std::vector<Row>& rows, bool gridStride) {
+  std::printf("| %s: mean (worst) | Design | Held out | Both |\n|---|---:|---:|---:|\n",
+              gridStride ? "Grid-stride" : "A thread per item");
+  constexpr std::size_t minimumGrid = 3;
   for (std::size_t contender = 0; contender < contenders.size(); ++contender) {
+    if (contender == minimumGrid && !gridStride) continue;
     std::printf("| %s |", contenders.at(contender));
-    for (const bool gridStride : {true, false}) {
-      for (const bool heldOut : {false, true}) {
-        const std::vector<double> ratios = ratiosOf(rows, contender, gridStride, heldOut);
-        if (ratios.empty() || (contender == 3 && !gridStride)) {
-          std::printf(" - |");
-        } else {
-          std::printf(" %.3f (%.2f) |", geometricMean(ratios),
-                      *std::max_element(ratios.begin(), ratios.end()));
-        }
+    for (const std::optional<bool> heldOut : {std::optional(false), std::optional(true), {}}) {
+      const std::vector<double> ratios = ratiosOf(rows, contender, gridStride, heldOut);
+      if (ratios.empty()) {
+        std::printf(" - |");
+      } else {
+        std::printf(" %.3f (%.2f) |", geometricMean(ratios),
+                    *std::max_element(ratios.begin(), ratios.end()));
       }
     }
     std::puts("");
@@ -133,7 +133,9 @@ int main(int argc, char** argv) try {
   if (argc < 2 || argc > 3)
     throw std::invalid_argument("usage: launch_summary RESULTS.csv [PLOT.svg]");
   const std::vector<Row> rows = readRows(argv[1]);
-  printTable(rows);
+  printTable(rows, true);
+  std::puts("");
+  printTable(rows, false);
   if (argc == 3) hipgauge::detail::writeFileAtomically(argv[2], plot(rows));
   return 0;
 } catch (const std::exception& error) {
