@@ -67,7 +67,7 @@ template __global__ void holding<44>(int*, int*);
 template __global__ void holding<62>(int*, int*);
 template __global__ void holding<84>(int*, int*);
 template __global__ void holding<124>(int*, int*);
-template __global__ void holding<150>(int*, int*);
+template __global__ void holding<104>(int*, int*);
 template __global__ void holding<230>(int*, int*);
 
 #endif
