@@ -1,18 +1,14 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <hipgauge/runtime/dispatcher.hpp>
 #include <hipgauge/runtime/kernel.hpp>
 #include <hipgauge/storage/detail/tuning_cache.hpp>
 #include <hipgauge/tuning/detail/tuning_job.hpp>
 #include <hipgauge/tuning/tuning_types.hpp>
 #include <memory>
-#include <string>
 #include <utility>
-#include <vector>
 
 namespace hipgauge {
 namespace detail {
