@@ -52,8 +52,8 @@ int runCheck(const CheckFlags& flags) {
   if (!flags.baseline && !flags.options.limits.any()) {
     failUsage("nothing to check: give a limit, such as --max-spills 0, or --baseline FILE");
   }
-  detail::refuseToOverwrite(flags.paths, flags.markdown);
-  detail::refuseToOverwrite({flags.baseline.value_or("")}, flags.markdown);
+  refuseToOverwriteInput(flags.markdown, flags.paths);
+  refuseToOverwriteInput(flags.markdown, {flags.baseline.value_or("")});
   detail::Baseline baseline = loadBaseline(flags);
   const std::vector<detail::KernelRecord> kernels =
       reported(readRecords(flags.paths, flags.options.filter));

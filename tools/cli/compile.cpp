@@ -19,6 +19,7 @@ detail::OutputHandler passTo(std::FILE* stream) {
 int runCompile(const CompileFlags& flags) {
   if (flags.compiler.empty())
     failUsage("name the compiler after --, as in: hipgauge compile -- hipcc -c a.hip");
+  refuseToOverwriteInput(flags.usage, flags.compiler);
   const detail::CompileResult result = detail::compileWithUsage(
       flags.compiler, {flags.usage, isDecorated(stderr), passTo(stdout), passTo(stderr)});
   if (!result.warning.empty()) printWarning(result.warning);

@@ -71,7 +71,7 @@ int runDiff(const DiffFlags& flags) {
   if (flags.paths[1].empty()) failUsage("name two builds: hipgauge diff OLD NEW");
   if (flags.paths[0] == "-" && flags.paths[1] == "-")
     failUsage("only one side can be standard input");
-  detail::refuseToOverwrite({flags.paths[0], flags.paths[1]}, flags.markdown);
+  refuseToOverwriteInput(flags.markdown, {flags.paths[0], flags.paths[1]});
   std::array<detail::KernelsRead, 2> sides;
   detail::parallelFor(2, 2, [&](std::size_t side) {
     sides[side] = readRecords({flags.paths[side]}, flags.filter);

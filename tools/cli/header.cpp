@@ -17,7 +17,7 @@ struct HeaderFlags {
 };
 
 int runHeader(const HeaderFlags& flags) {
-  detail::refuseToOverwrite(flags.paths, flags.output);
+  refuseToOverwriteInput(flags.output, flags.paths);
   const std::vector<detail::KernelRecord> kernels =
       reported(readRecords(flags.paths, flags.filter));
   if (kernels.empty()) failUsage("there are no kernels to write");

@@ -95,7 +95,7 @@ inline CompileResult compileWithUsage(const Command& command, const CompileOptio
     throw Error(ErrorCode::invalidArgument,
                 usagePath + ": the usage file would replace the compiler's output");
   }
-  refuseToOverwrite(command, usagePath);
+
   const fs::file_time_type timeBefore = fs::last_write_time(binary, ignored);
 
   std::vector<ResourceRemark> remarks;

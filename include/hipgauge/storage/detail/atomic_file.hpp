@@ -9,7 +9,6 @@
 #include <string>
 #include <string_view>
 #include <system_error>
-#include <vector>
 
 #ifndef _WIN32
 #include <unistd.h>
@@ -41,18 +40,6 @@ inline OwnedStream createBeside(const std::filesystem::path& target, std::string
     OwnedStream stream(std::fopen(temporary.c_str(), "wbx"));
     if (stream || errno != EEXIST) {
       return stream;
-    }
-  }
-}
-
-/// Throws if writing `output` would destroy one of `inputs`.
-inline void refuseToOverwrite(const std::vector<std::string>& inputs, const std::string& output) {
-  for (const std::string& input : inputs) {
-    std::error_code ignored;
-    if (std::filesystem::is_regular_file(output, ignored) &&
-        std::filesystem::equivalent(input, output, ignored)) {
-      throw Error(ErrorCode::invalidArgument,
-                  output + ": is also an input, so it is not overwritten");
     }
   }
 }

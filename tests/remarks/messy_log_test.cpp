@@ -1,0 +1,199 @@
+// A real log, as CI systems, Windows and parallel builds pass it on.
+#include <array>
+#include <boost/test/unit_test.hpp>
+#include <hipgauge/remarks.hpp>
+#include <map>
+#include <random>
+
+#include "compilers.hpp"
+
+namespace hipgauge::test {
+namespace {
+
+std::string logFor(const std::string& target) {
+  static std::map<std::string, std::string> logs;
+  std::string& log = logs[target];
+  if (log.empty())
+    log = compileSample(TempDir(), HIPGAUGE_CLANG, {"--offload-arch=" + target, remarksOn}).err;
+  return log;
+}
+
+using Counts = std::array<std::optional<long>, 8>;
+
+Counts countsOf(const ResourceRemark& r) {
+  return {r.numVgprs,        r.numAgprs,   r.numSgprs,   r.localSizeBytes,
+          r.sharedSizeBytes, r.vgprSpills, r.sgprSpills, r.compilerWavesPerSimd};
+}
+
+void checkSameRemarks(const ParsedRemarks& found, const ParsedRemarks& clean) {
+  BOOST_TEST_REQUIRE(found.remarks.size() == clean.remarks.size());
+  for (std::size_t i = 0; i < clean.remarks.size(); ++i) {
+    BOOST_TEST(found.remarks[i].name == clean.remarks[i].name);
+    BOOST_TEST(found.remarks[i].location == clean.remarks[i].location);
+    BOOST_TEST((countsOf(found.remarks[i]) == countsOf(clean.remarks[i])));
+  }
+  BOOST_TEST(found.strayLines == 0U);
+}
+
+/// Every figure that was found is the true one.
+bool isSubset(const ResourceRemark& found, const ResourceRemark& truth) {
+  for (std::size_t i = 0; i < Counts().size(); ++i) {
+    if (countsOf(found)[i] && countsOf(found)[i] != countsOf(truth)[i]) return false;
+  }
+  return true;
+}
+
+std::string replaced(std::string text, const std::string& from, const std::string& to) {
+  for (std::size_t at = text.find(from); at != std::string::npos;
+       at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+/// Two jobs' lines in a random order that keeps each job's own.
+std::string shuffled(const std::string& first, const std::string& second, std::mt19937& random) {
+  const std::array<std::vector<std::string>, 2> jobs{splitLines(first), splitLines(second)};
+  std::array<std::size_t, 2> next{};
+  std::string log;
+  while (next[0] < jobs[0].size() || next[1] < jobs[1].size()) {
+    const std::size_t job = random() % 2;
+    if (next[job] < jobs[job].size()) log += jobs[job][next[job]++] + "\n";
+  }
+  return log;
+}
+
+BOOST_AUTO_TEST_SUITE(messyLogs)
+
+BOOST_AUTO_TEST_CASE(anyChunkingGivesTheSameResult) {
+  const std::string log = logFor("gfx90a");
+  const ParsedRemarks whole = parseRemarks(log);
+  RemarkParser parser;
+  for (const std::size_t size : {1U, 7U, 4096U}) {
+    std::string output;
+    for (std::size_t at = 0; at < log.size(); at += size)
+      output += parser.feed(log.substr(at, size));
+    const ParsedRemarks parsed = parser.finish();
+    checkSameRemarks(parsed, whole);
+    BOOST_TEST(output + parsed.output == whole.output);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(otherOutputIsNotDelayed) {
+  RemarkParser parser;
+  BOOST_TEST(parser.feed("a.hip:1:1: warning: w\npartial") == "a.hip:1:1: warning: w\n");
+  const std::string binary("\0\xff\r", 3);
+  BOOST_TEST(parser.feed(binary).empty());
+  BOOST_TEST(parser.finish().output == "partial" + binary);
+}
+
+BOOST_AUTO_TEST_CASE(timestampsAndLineEndings) {
+  const ParsedRemarks clean = parseRemarks(logFor("gfx90a"));
+  for (const std::string prefix :
+       {"", "2026-03-01T10:11:N.1234567Z ", "[2026-03-01T10:11:N.123Z] ", "10:11:N ", "[10:11:N] ",
+        "build\tRun make\t2026-03-01T10:11:N.1Z ", "Sun, 01 Mar 2026 10:11:N GMT ",
+        "2026-03-01T10:11:N.123456Z 01E ", "#12 N.45 ", "[   N.450] ", "2>"}) {
+    BOOST_TEST_INFO_SCOPE(prefix);
+    std::string log = "\xEF\xBB\xBF";
+    int tick = 0;
+    for (const std::string& line : splitLines(logFor("gfx90a"))) {
+      log += replaced(prefix, "N", std::to_string(10 + tick++ % 50)) + line + "\r\n";
+    }
+    const ParsedRemarks parsed = parseRemarks(log);
+    checkSameRemarks(parsed, clean);
+    BOOST_TEST(splitLines(parsed.output).size() == splitLines(clean.output).size());
+  }
+}
+
+BOOST_AUTO_TEST_CASE(awkwardPaths) {
+  for (const std::string path :
+       {"C:\\My Code\\k.hip", "part_10:12.hip", "a (copy)/k.hip", "2/k.hip"}) {
+    const ParsedRemarks parsed = parseRemarks(replaced(logFor("gfx90a"), remarkSource, path));
+    BOOST_TEST(parsed.remarks.at(0).location == path + ":10:1");
+    BOOST_TEST(parsed.remarks.at(0).sharedSizeBytes.has_value());
+    BOOST_TEST(!contains(parsed.output, "remark"));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(unknownKeysAreKept) {
+  const ParsedRemarks parsed =
+      parseRemarks(replaced(logFor("gfx90a"), "SGPRs Spill: ", "Wave Barriers: "));
+  BOOST_TEST(!parsed.remarks.at(0).sgprSpills.has_value());
+  BOOST_TEST(parsed.remarks.at(0).otherFields.at(0).first == "Wave Barriers");
+  BOOST_TEST(parsed.remarks.at(0).otherFields.at(0).second == "0");
+  BOOST_TEST(!contains(parsed.output, "Barriers"));
+}
+
+BOOST_AUTO_TEST_CASE(otherPassesRemarksPassThrough) {
+  const std::string log =
+      "a.hip:3:1: remark: unrolled loop by a factor of 4: yes [-Rpass=loop-unroll]\n"
+      "    3 | for (;;) {}\n      | ^\n";
+  BOOST_TEST(parseRemarks(log).output == log);
+}
+
+BOOST_AUTO_TEST_CASE(jobsInDifferentFilesAreToldApart) {
+  const std::string other =
+      replaced(replaced(logFor("gfx1030"), ".hip", ".cpp"), "Name: ", "Name: other");
+  const ParsedRemarks apart = parseRemarks(logFor("gfx90a") + other);
+  std::map<std::string, Counts> truth;
+  for (const ResourceRemark& remark : apart.remarks) truth[remark.name] = countsOf(remark);
+  std::mt19937 random(1);
+  for (int round = 0; round < 50; ++round) {
+    const ParsedRemarks mixed = parseRemarks(shuffled(logFor("gfx90a"), other, random));
+    BOOST_TEST(mixed.remarks.size() == truth.size());
+    for (const ResourceRemark& remark : mixed.remarks)
+      BOOST_TEST((countsOf(remark) == truth[remark.name]));
+    for (const std::string& line : splitLines(apart.output))
+      BOOST_TEST(contains(mixed.output, line), line);
+    BOOST_TEST(!contains(mixed.output, "__attribute__"));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(jobsAtOneLocationAreNeverMisattributed) {
+  const std::string other = replaced(logFor("gfx1030"), "Name: ", "Name: other");
+  std::map<std::string, ResourceRemark> truth;
+  for (const ResourceRemark& remark : parseRemarks(logFor("gfx90a") + other).remarks)
+    truth[remark.name] = remark;
+  std::mt19937 random(2);
+  std::array<int, 2> byDoubt{};
+  for (int round = 0; round < 200; ++round) {
+    for (const ResourceRemark& remark :
+         parseRemarks(shuffled(logFor("gfx90a"), other, random)).remarks) {
+      BOOST_TEST(isSubset(remark, truth.at(remark.name)), remark.name << " in round " << round);
+      BOOST_TEST((remark.interleaved || countsOf(remark) == countsOf(truth.at(remark.name))));
+      ++byDoubt[remark.interleaved ? 1 : 0];
+    }
+  }
+  BOOST_TEST((byDoubt[0] > 0 && byDoubt[1] > 0));
+}
+
+BOOST_AUTO_TEST_CASE(aLogCutAnywhereInventsNothing) {
+  const std::string log = replaced(logFor("gfx90a"), HIPGAUGE_SOURCE_DIR, "");
+  std::map<std::string, ResourceRemark> truth;
+  for (const ResourceRemark& remark : parseRemarks(log).remarks) truth[remark.name] = remark;
+  const std::size_t firstFigure = log.find("TotalSGPRs");
+  for (std::size_t cut = firstFigure; cut < log.size(); cut += 13) {
+    for (const std::string& part : {log.substr(0, cut), log.substr(cut)}) {
+      for (const ResourceRemark& remark : parseRemarks(part).remarks) {
+        BOOST_TEST(isSubset(remark, truth.at(remark.name)), "cut at " << cut);
+      }
+    }
+  }
+  BOOST_TEST(parseRemarks(log.substr(firstFigure)).strayLines == 9U);
+}
+
+BOOST_AUTO_TEST_CASE(linesThatTwoJobsWroteIntoAreCountedAndKept) {
+  const std::string tag = " [" + std::string(remarksOn) + "]\n";
+  const std::string spliced =
+      "a.hip:1:1: b.hip:2:1: remark:     VGPRs: 7" + tag + "remark:     VGPRs: 9" + tag;
+  const ParsedRemarks parsed = parseRemarks("a.hip:1:1: remark: Function Name: a" + tag +
+                                            "b.hip:2:1: remark: Function Name: b" + tag + spliced);
+  BOOST_TEST((!parsed.remarks.at(0).numVgprs && !parsed.remarks.at(1).numVgprs));
+  BOOST_TEST(parsed.strayLines == 2U);
+  BOOST_TEST(parsed.output == spliced);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
+}  // namespace hipgauge::test

@@ -1,0 +1,1 @@
+hipgauge_add_test(usage SOURCES usage_test.cpp LIBRARIES hipgauge::storage)
