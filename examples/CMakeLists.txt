@@ -1,6 +1,11 @@
 # Each example checks its own result.
+if(TARGET hipgauge::storage)
+  add_executable(jit_cache jit_cache/main.cpp)
+  target_link_libraries(jit_cache PRIVATE hipgauge::storage hipgauge_warnings)
+endif()
+
 if(NOT TARGET hipgauge::hipgauge)
-  message(STATUS "HIP was not found, so the examples are not built.")
+  message(STATUS "HIP was not found, so the examples that need it are not built.")
   return()
 endif()
 

@@ -109,7 +109,7 @@ BOOST_AUTO_TEST_CASE(awkwardPaths) {
   for (const std::string path :
        {"C:\\My Code\\k.hip", "part_10:12.hip", "a (copy)/k.hip", "2/k.hip"}) {
     const ParsedRemarks parsed = parseRemarks(replaced(logFor("gfx90a"), remarkSource, path));
-    BOOST_TEST(parsed.remarks.at(0).location == path + ":10:1");
+    BOOST_TEST(parsed.remarks.at(0).location == path + ":13:1");
     BOOST_TEST(parsed.remarks.at(0).sharedSizeBytes.has_value());
     BOOST_TEST(!contains(parsed.output, "remark"));
   }

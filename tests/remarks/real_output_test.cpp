@@ -107,6 +107,15 @@ BOOST_AUTO_TEST_CASE(errorsSurviveAFailedCompile) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(anErrorKeepsTheIncludeStackThatARemarkTook) {
+  const TempDir folder;
+  for (const char* flag : {"-O3", "-fcolor-diagnostics"}) {
+    const ParsedRemarks parsed =
+        parseAndCompare(folder, HIPGAUGE_CLANG, {"--offload-arch=gfx90a", "-DTILE=100000", flag});
+    BOOST_TEST(contains(parsed.output, "In file included from"));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(theLinkerPrintsRemarksUnderLto) {
   const TempDir folder;
   const Outcome outcome =

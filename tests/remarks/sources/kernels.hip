@@ -2,6 +2,9 @@
 #include "in_header.hip"
 
 #define KERNEL __attribute__((global))
+#ifndef TILE
+#define TILE 2048
+#endif
 
 __attribute__((device, noinline)) float recurse(float* p, int n) {
   return n > 1 ? recurse(p, n - 1) * recurse(p + 1, n - 2) + p[n] : p[0];
@@ -13,7 +16,7 @@ extern "C" KERNEL void calls(float* p, int n) {
 }
 
 template KERNEL void tile<1024>(float*);
-template KERNEL void tile<2048>(float*);
+template KERNEL void tile<TILE>(float*);
 
 #define DEFINE_KERNEL(name) \
   extern "C" KERNEL void name(float* p) { p[0] = 1; }

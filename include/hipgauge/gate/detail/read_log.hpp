@@ -13,7 +13,7 @@ inline ParsedRemarks readRemarkLog(const std::string& path) {
   std::string chunk;
   bool more = readChunk(input.get(), input.name(), chunk);
   const std::string head = decodeText(chunk);
-  if (mentions(head.substr(0, 16), {"", 1})) {
+  if (mentions(head.substr(0, 256), {"", 1})) {
     throw Error(ErrorCode::badFormat,
                 input.name() + ": is not a text log; 'hipgauge inspect' reads binaries");
   }

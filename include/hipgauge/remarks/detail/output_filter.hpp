@@ -17,10 +17,14 @@ class OutputFilter {
  public:
   /// The remark that names a function at `place`.
   void addName(std::string_view raw, std::string_view place) {
+    std::string stack;
     for (auto line = held_.rbegin(); line != held_.rend() && line->kind == Kind::includeStack;
          ++line) {
       line->kind = Kind::dropped;
+      stack.insert(0, line->raw, hasPrefix(line->raw, colourReset) ? colourReset.size() : 0);
     }
+    if (!stack.empty() || fileOf(place) != stackFile_) droppedStack_ = std::move(stack);
+    stackFile_ = fileOf(place);
     held_.push_back({std::string(raw), Kind::dropped});
     awaitingSnippet_.emplace_back(place);
     release();
@@ -42,6 +46,9 @@ class OutputFilter {
     const std::string_view text = withoutBlanks(plain);
     if (hasPrefix(text, "In file included from ")) {
       kind = Kind::includeStack;
+      droppedStack_.clear();
+    } else if (mentions(text, ": error: ") || mentions(text, ": warning: ")) {
+      returnStackTo(text);
     } else if (!awaitingSnippet_.empty()) {
       if (plain == "^" || text == "| ^") {
         kind = dropSourceLine() ? Kind::dropped : Kind::kept;
@@ -57,11 +64,11 @@ class OutputFilter {
   void flush() {
     for (const Line& line : held_) {
       // Clang ends a caret's colour at the start of the next line, which may be ours to drop.
-      constexpr std::string_view reset = "\x1b[0m";
+
       if (line.kind != Kind::dropped) {
         output_ += line.raw;
-      } else if (lastWasKept_ && hasPrefix(line.raw, reset)) {
-        output_ += reset;
+      } else if (lastWasKept_ && hasPrefix(line.raw, colourReset)) {
+        output_ += colourReset;
       }
       lastWasKept_ = line.kind != Kind::dropped;
     }
@@ -77,6 +84,23 @@ class OutputFilter {
     std::string raw;
     Kind kind;
   };
+
+  static constexpr std::string_view colourReset = "\x1b[0m";
+
+  /// `a.hpp:` from `a.hpp:3:1`.
+  static std::string_view fileOf(std::string_view place) {
+    return place.substr(0, place.find_last_not_of("0123456789:(,)") + 2);
+  }
+
+  /// Clang does not repeat an include stack, so a diagnostic in the same header as the remark
+  /// before it gets that remark's.
+  void returnStackTo(std::string_view diagnostic) {
+    if (!droppedStack_.empty() &&
+        mentions(diagnostic.substr(0, diagnostic.find(": ")), stackFile_)) {
+      held_.push_back({droppedStack_, Kind::kept});
+    }
+    droppedStack_.clear();
+  }
 
   [[nodiscard]] bool couldBeSource(std::string_view text) const {
     // Since clang 17 a snippet has a gutter with the line's number.
@@ -116,6 +140,8 @@ class OutputFilter {
 
   std::vector<Line> held_;
   std::vector<std::string> awaitingSnippet_;
+  std::string droppedStack_;
+  std::string stackFile_;
   std::string output_;
   bool lastWasKept_ = false;
 };

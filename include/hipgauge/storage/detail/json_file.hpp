@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <hipgauge/error.hpp>
 #include <hipgauge/storage/detail/text_file.hpp>
@@ -77,6 +78,11 @@ class JsonBuilder final : public nlohmann::json_sax<Json> {
 
   Json& document() { return document_; }
 
+  /// What the sink refused waits until the end, since the version may come last and explain it.
+  void throwSinkFailure() const {
+    if (sinkFailure_) std::rethrow_exception(sinkFailure_);
+  }
+
  private:
   Json* place(Json value) {
     if (!open_.empty() && open_.back()->is_array()) {
@@ -108,7 +114,11 @@ class JsonBuilder final : public nlohmann::json_sax<Json> {
 
   bool finishValue() {
     if (open_.size() == 2 && sink_.take && open_.back()->is_array() && topKey_ == sink_.key) {
-      sink_.take(open_.back()->back());
+      try {
+        if (!sinkFailure_) sink_.take(open_.back()->back());
+      } catch (const Error&) {
+        sinkFailure_ = std::current_exception();
+      }
       open_.back()->clear();
     }
     return true;
@@ -117,6 +127,7 @@ class JsonBuilder final : public nlohmann::json_sax<Json> {
   std::string path_;
   int newestVersion_;
   JsonArraySink sink_;
+  std::exception_ptr sinkFailure_;
   Json document_;
   std::vector<Json*> open_;
   Json* slot_ = nullptr;
@@ -142,6 +153,7 @@ inline Json parseVersionedJson(std::string_view text, const std::string& path, i
   if (!version->is_number_unsigned() || *version == 0) {
     builder.fail("\"schemaVersion\" must be a whole number from 1 up");
   }
+  builder.throwSinkFailure();
   return std::move(document);
 }
 

@@ -1,0 +1,134 @@
+#include "fixtures.hpp"
+
+namespace hipgauge::test {
+namespace {
+
+BOOST_FIXTURE_TEST_SUITE(check, TempDir)
+
+BOOST_AUTO_TEST_CASE(eachLimitHoldsAtItsValueAndFailsOnePast) {
+  const std::string file =
+      usageFile(*this, "a.json", {{"gemm", 136, 3, 2, "gfx942", R"({"sharedSizeBytes": 1024})"}});
+  const std::vector<Words> cases{
+      {"--max-regs", "136", "135", "registers 136, over the limit of 135"},
+      {"--max-spills", "5", "4", "spills 5 (3 VGPRs, 2 SGPRs), over the limit of 4"},
+      {"--max-vgpr-spills", "3", "2", "VGPR spills 3"},
+      {"--max-scratch", "12", "11", "scratch bytes 12"},
+      {"--max-shared", "1KiB", "1023", "free 1 byte of LDS"},
+      {"--min-waves", "3", "4", "8 fewer VGPRs give 4 waves per SIMD"}};
+  for (const Words& limit : cases) {
+    expect(runCli({"check", file, limit[0], limit[1]}), 0, {"check passed: 1 kernel"});
+    expect(runCli({"check", file, limit[0], limit[2]}), 1,
+           {"FAIL gemm [gfx942]", limit[3], "fix: "});
+  }
+}
+
+BOOST_AUTO_TEST_CASE(theFixForWavesReachesTheLimit) {
+  const auto check = [&](const Entry& kernel, const char* waves) {
+    return runCli({"check", usageFile(*this, "a.json", {kernel}), "--min-waves", waves});
+  };
+  // Five waves share 512 registers in steps of 8, and five blocks 64 KiB in steps of 512 bytes.
+  const char* lds = R"({"sharedSizeBytes": 20000})";
+  expect(check({"k", 168, 0, 0, "gfx942", lds}, "5"), 1,
+         {"72 fewer VGPRs and 7,200 fewer bytes of LDS give 5 waves"});
+  expect(check({"k", 96, 0, 0, "gfx942", R"({"sharedSizeBytes": 12800})"}, "5"), 0);
+  expect(check({"k", 8}, "9"), 1, {"gfx942 holds at most 8 waves"});
+  expect(
+      runCli({"check", usageFile(*this, "a.json", {{"k"}}), "--min-waves", "1", "--block", "512"}),
+      1, {"over the kernel's launch bound of 256"});
+}
+
+BOOST_AUTO_TEST_CASE(aBinaryAndItsJsonGiveOneVerdict) {
+  const Outcome direct = runCli({"check", sampleBinary(), "--max-spills", "0", "--json"});
+  expect(direct, 1);
+  expectEqual(pick(direct.out, {"/name", "/target", "/findings/0/kind"}),
+              {"spills gfx1030 overLimit", "spills gfx90a:xnack- overLimit"});
+  const std::string json = runCli({"inspect", sampleBinary(), "--json"}).out;
+  BOOST_TEST(runCli({"check", "-", "--max-spills", "0", "--json"}, {json}).out == direct.out);
+  expect(runCli({"check", "-", "--max-spills", "0"}, {readFile(sampleBinary())}), 1,
+         {"FAIL spills", "1,024 threads leave each 128 registers"});
+}
+
+BOOST_AUTO_TEST_CASE(filtersSelectByTargetAndName) {
+  const auto check = [](Words flags) {
+    flags.insert(flags.begin(), {"check", sampleBinary(), "--max-spills", "0"});
+    return runCli(flags);
+  };
+  expect(check({"--kernel", "tile<*>"}), 0, {"4 kernels"});
+  expect(check({"--target", "GFX90A"}), 1, {"1 failure among 5 kernels"});
+  expect(check({"--target", "gfx10*", "-k", "calls", "-k", "spills"}), 1,
+         {"1 failure among 2 kernels"});
+  expect(check({"--target", "gfx90a:xnack+"}), 1, {"no kernels were found"});
+  expect(check({"--kernel", "misspelt"}), 1, {"no kernels were found", "matches 'misspelt'"});
+}
+
+BOOST_AUTO_TEST_CASE(whatCannotBeKnownFails) {
+  const auto check = [&](const std::string& changes, const char* flag) {
+    return runCli(
+        {"check", usageFile(*this, "a.json", {{"k", 8, 0, 0, "gfx942", changes}}), flag, "8"});
+  };
+  expect(check(R"({"sgprSpills": null})", "--max-spills"), 1, {"cannot know its spills"});
+  expect(check(R"({"sgprSpills": null})", "--max-vgpr-spills"), 0);
+  expect(check(R"({"numRegs": null})", "--max-regs"), 1, {"cannot know its registers"});
+  expect(check(R"({"maxThreadsPerBlock": null})", "--min-waves"), 1, {"cannot know its waves"});
+  expect(check(R"({"target": "gfx1400"})", "--min-waves"), 1, {"does not know this target"});
+  expect(check(R"({"specialMode": "splitWorkgroups"})", "--min-waves"), 1, {"voids"});
+  expect(runCli({"check", sampleBinary(), "-k", "calls", "--max-scratch", "1MiB"}), 1,
+         {"cannot know its scratch", "recursion"});
+}
+
+BOOST_AUTO_TEST_CASE(findingNoKernelsFails) {
+  runOrThrow(
+      {HIPGAUGE_CXX, "-c", write("host.cpp", "int f() { return 0; }"), "-o", *this / "host.o"});
+  for (const std::string& input : {*this / "host.o", path(), usageFile(*this, "none.json", {})}) {
+    expect(runCli({"check", input, "--max-spills", "0"}), 1, {"no kernels were found"});
+  }
+  expect(runCli({"check", *this / "host.o", sampleBinary(), "--max-regs", "512"}), 0);
+}
+
+BOOST_AUTO_TEST_CASE(badInputIsNoVerdict) {
+  const std::string cut = write("build/cut.hsaco", readFile(sampleBinary()).substr(0, 5000));
+  const std::string good = usageFile(*this, "build/resource_usage.json", {{"k"}});
+  for (const std::string& input :
+       {cut, *this / "build", *this / "absent", write("a.json", "{"), write("a.txt", "text")}) {
+    expect(runCli({"check", good, input, "--max-spills", "0"}), 2, {input});
+  }
+  expect(runCli({"check", good}), 2, {"nothing to check"});
+  expect(runCli({"check", good, "--max-spills", "-1"}), 2, {"--max-spills"});
+  expect(runCli({"check", good, "--update"}), 2, {"--baseline"});
+  expect(runCli({"check", good, "--max-spills", "0", "--baseline", ""}), 2, {"no such baseline"});
+  expect(runCli({"check", good, "--max-spills", "0", "--markdown", good}), 2, {"overwrite"});
+}
+
+BOOST_AUTO_TEST_CASE(aDirectoryCountsEachKernelOnce) {
+  write("cache/a/kernels.hsaco", readFile(sampleBinary()));
+  write("cache/a/resource_usage.json", runCli({"inspect", sampleBinary(), "--json"}).out);
+  usageFile(*this, "cache/b/gemm.o.resource_usage.json", {{"gemm"}});
+  write("cache/compile_commands.json", "[]");
+  expect(runCli({"check", *this / "cache", "--max-regs", "512"}), 0, {"11 kernels"});
+}
+
+BOOST_AUTO_TEST_CASE(namesStayTextInMarkdownAndOnTheTerminal) {
+  const std::string file = usageFile(*this, "a.json", {{"a|b`c\n@team <img>\x1b[2J", 128, 1}});
+  const Outcome outcome =
+      runCli({"check", file, "--max-spills", "0", "--markdown", *this / "summary.md"});
+  expect(outcome, 1, {"a|b`c\\x0a@team <img>\\x1b[2J"});
+  const Words lines = splitLines(readFile(*this / "summary.md"));
+  BOOST_TEST_REQUIRE(lines.size() == 5U);
+  BOOST_TEST(lines[0] == "### hipgauge check failed: 1 failure among 1 kernel");
+  BOOST_TEST(
+      contains(lines[4], "| `` a\\|b`c\\x0a@team <img>\\x1b[2J `` | ` gfx942 ` | **Fails**"));
+}
+
+BOOST_AUTO_TEST_CASE(markdownFitsACommentAndMayGoToARedirectedStream) {
+  std::vector<Entry> kernels(2000, {"", 128, 1});
+  for (std::size_t i = 0; i < kernels.size(); ++i) kernels[i].name = "k" + std::to_string(i);
+  const Outcome outcome = runCli({"check", usageFile(*this, "a.json", kernels), "--max-spills", "0",
+                                  "--markdown", "/dev/stdout"});
+  expect(outcome, 1, {"FAIL k1999 ", "### hipgauge", " more.\n"});
+  BOOST_TEST(outcome.out.size() - outcome.out.find("### hipgauge") < 65536U);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
+}  // namespace hipgauge::test
