@@ -41,6 +41,8 @@ BOOST_AUTO_TEST_CASE(copiesOfOneNameAreMatchedByTheirFigures) {
   const std::string after = usageFile(*this, "new.json", {{"k", 136}, {"k", 256}, {"k", 64}});
   expectEqual(pick(runCli({"diff", before, after, "--json"}).out, {"/old/numRegs", "/new/numRegs"}),
               {"128 136"});
+  expect(runCli({"check", before, "--baseline", *this / "baseline.json", "--update"}), 0);
+  expect(runCli({"diff", *this / "baseline.json", after}), 0, {"0 added, 0 removed, 1 unchanged"});
 }
 
 BOOST_AUTO_TEST_CASE(aBinaryEqualsItsUsageFileAndItsBaseline) {

@@ -59,9 +59,10 @@ class BaselineScanner {
   }
 
   std::size_t readString(std::size_t at) {
-    std::size_t end = at + 1;
-    while (end < text_->size() && (*text_)[end] != '"') {
-      end += (*text_)[end] == '\\' ? 2U : 1U;
+    std::size_t end = at;
+    for (bool escaped = true; escaped;) {
+      end = std::min(text_->find('"', end + 1), text_->size());
+      escaped = end < text_->size() && (end - text_->find_last_not_of('\\', end - 1)) % 2 == 0;
     }
     if (depth_ == 1) {
       atKernelsKey_ = text_->compare(at + 1, end - at - 1, "kernels") == 0;

@@ -56,15 +56,6 @@ auto findEntry(Entries& entries, const KernelUsage& kernel) {
              : entries.find({std::string(processorOf(kernel.target)), kernel.name});
 }
 
-/// Keeps the worse of each figure. One that either lacks is unknown.
-inline void keepWorst(Figures& worst, const Figures& other) {
-  for (const FigureInfo& info : allFigures) {
-    Amount& kept = worst[info.figure];
-    if (!other[info.figure] || worsening(info.figure, kept, other[info.figure]) > 0)
-      kept = other[info.figure];
-  }
-}
-
 /// Replaces the entries within the filter by the kernels' figures, keeping notes and comments. A
 /// name that several code objects hold gets the worst of each figure. Returns the entries removed.
 inline std::size_t updateBaseline(Baseline& baseline, const std::vector<KernelRecord>& kernels,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <hipgauge/gate/detail/figures.hpp>
 #include <iterator>
 #include <string>
@@ -64,9 +65,15 @@ class Differ {
   static Diff run(const std::vector<KernelRecord>& before, const std::vector<KernelRecord>& after) {
     std::vector<Item> items;
     items.reserve(before.size() + after.size());
-    for (const KernelRecord& kernel : before) items.push_back({&kernel, false});
-    for (const KernelRecord& kernel : after) items.push_back({&kernel, true});
-    const auto less = [](const Item& a, const Item& b) { return comesFirst(*a.kernel, *b.kernel); };
+    const std::hash<std::string> hash;
+    for (const KernelRecord& kernel : before)
+      items.push_back({hash(kernel.usage.name), &kernel, false});
+    for (const KernelRecord& kernel : after)
+      items.push_back({hash(kernel.usage.name), &kernel, true});
+    // This sort only has to bring equals together, and mangled names share long prefixes.
+    const auto less = [](const Item& a, const Item& b) {
+      return a.hash != b.hash ? a.hash < b.hash : comesFirst(*a.kernel, *b.kernel);
+    };
     std::sort(items.begin(), items.end(), less);
 
     Differ differ;
@@ -84,6 +91,7 @@ class Differ {
 
  private:
   struct Item {
+    std::size_t hash;
     const KernelRecord* kernel;
     bool isNew;
   };
@@ -109,9 +117,21 @@ class Differ {
             -growth(Figure::vgprSpills) - growth(Figure::sgprSpills)};
   }
 
+  static bool isBaselineEntry(const std::vector<Copy>& copies) {
+    return copies.size() == 1 && copies[0].kernel->wavesPerSimd;
+  }
+
+  /// As a baseline would record the copies.
+  static void keepWorstCopy(std::vector<Copy>& copies) {
+    for (; copies.size() > 1; copies.pop_back())
+      keepWorst(copies[0].figures, copies.back().figures);
+  }
+
   /// A library can hold one name many times, once for each source file that instantiates it. Equal
   /// copies cancel, and the rest are paired in order of their figures.
   void compareCopies() {
+    if (isBaselineEntry(before_)) keepWorstCopy(after_);
+    if (isBaselineEntry(after_)) keepWorstCopy(before_);
     const auto less = [](const Copy& a, const Copy& b) {
       return a.figures.values < b.figures.values;
     };

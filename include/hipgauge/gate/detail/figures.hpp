@@ -70,6 +70,15 @@ inline std::int64_t worsening(Figure figure, const Amount& before, const Amount&
   return figure == Figure::wavesPerSimd ? *before - *now : *now - *before;
 }
 
+/// Keeps the worse of each figure. One that either lacks is unknown.
+inline void keepWorst(Figures& worst, const Figures& other) {
+  for (const FigureInfo& info : allFigures) {
+    Amount& kept = worst[info.figure];
+    if (!other[info.figure] || worsening(info.figure, kept, other[info.figure]) > 0)
+      kept = other[info.figure];
+  }
+}
+
 /// "waves per SIMD 4 -> 3".
 inline std::string changeText(const FigureInfo& info, const Amount& before, const Amount& now) {
   const auto text = [&info](const Amount& amount) -> std::string {

@@ -27,14 +27,18 @@ inline void readKernelFile(const std::string& path, KernelsRead& read) {
   const InputStream input(path);
   std::string bytes;
   readChunk(input.get(), input.name(), bytes);
-  std::error_code ignored;
+  std::error_code irregular;
+  const std::uintmax_t size = std::filesystem::file_size(path, irregular);
   if (looksLikeJson(bytes) || hasSuffix(path, ".json")) {
+    // Growing by steps would touch three times the memory.
+    if (!irregular && size < largestText) bytes.reserve(size + textChunk);
     std::string text = decodeText(readRest(input.get(), input.name(), std::move(bytes)));
     BaselineScanner::scan(text);  // for the trailing commas of a file edited by hand
     std::vector<KernelRecord> records = parseKernelRecords(text, input.name());
+    if (read.kernels.empty()) records.swap(read.kernels);
     read.kernels.insert(read.kernels.end(), std::make_move_iterator(records.begin()),
                         std::make_move_iterator(records.end()));
-  } else if (path != "-" && std::filesystem::is_regular_file(path, ignored)) {
+  } else if (path != "-" && !irregular) {
     readBinary(path, read);
   } else {
     if (identify(Bytes(bytes.data(), bytes.size())) != Format::foreign) {

@@ -13,6 +13,9 @@
 
 namespace hipgauge::detail {
 
+inline constexpr std::size_t textChunk = 1U << 16U;
+inline constexpr std::size_t largestText = 1U << 30U;
+
 struct CloseStream {
   void operator()(std::FILE* stream) const noexcept { static_cast<void>(std::fclose(stream)); }
 };
@@ -78,14 +81,13 @@ inline std::string decodeText(std::string bytes) {
 
 /// Appends the stream's next bytes, and says whether more may follow. `name` is for errors.
 inline bool readChunk(std::FILE* stream, const std::string& name, std::string& bytes) {
-  constexpr std::size_t chunk = 1U << 16U;
-  constexpr std::size_t largest = 1U << 30U;
   const std::size_t size = bytes.size();
-  if (size >= largest) throw Error(ErrorCode::limitExceeded, name + ": is over the limit of 1 GiB");
-  bytes.resize(size + chunk);
-  bytes.resize(size + std::fread(&bytes[size], 1, chunk, stream));
+  if (size >= largestText)
+    throw Error(ErrorCode::limitExceeded, name + ": is over the limit of 1 GiB");
+  bytes.resize(size + textChunk);
+  bytes.resize(size + std::fread(&bytes[size], 1, textChunk, stream));
   if (std::ferror(stream) != 0) throw fileError(name, "read", errno);
-  return bytes.size() == size + chunk;
+  return bytes.size() == size + textChunk;
 }
 
 /// `bytes`, followed by the rest of the stream.

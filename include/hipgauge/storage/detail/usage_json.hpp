@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -14,6 +15,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 // Kernels as JSON, in the layout that usage files and the command's output share.
@@ -32,6 +34,10 @@ class FieldReader {
   FieldReader(const Json& object, const std::string& path, const char* list, std::size_t index)
       : object_(&object), path_(&path), list_(list), index_(index) {
     if (!object.is_object()) fail("is not an object");
+    members_.reserve(object.size());
+    for (const auto& [key, value] : object.get_ref<const Json::object_t&>()) {
+      if (!value.is_null()) members_.emplace_back(key, &value);
+    }
   }
 
   [[noreturn]] void fail(const std::string& cause) const {
@@ -43,9 +49,11 @@ class FieldReader {
 
   /// Reads `key` into `field`. Returns false, and leaves `field`, if it is missing or null.
   template <class Field>
-  bool read(const char* key, Field& field) const {
-    const auto value = object_->find(key);
-    if (value == object_->end() || value->is_null()) return false;
+  bool read(std::string_view key, Field& field) const {
+    const auto member = std::find_if(members_.begin(), members_.end(),
+                                     [key](const auto& entry) { return entry.first == key; });
+    if (member == members_.end()) return false;
+    const Json* value = member->second;
     if (const char* expected = convert(*value, field)) {
       fail("has \"" + std::string(key) + "\": " + excerpt(*value) + ", which is not " + expected);
     }
@@ -95,6 +103,8 @@ class FieldReader {
   }
 
   const Json* object_;
+  // Keys mostly differ in length, which makes a scan much faster than the object's own tree.
+  std::vector<std::pair<std::string_view, const Json*>> members_;
   const std::string* path_;
   const char* list_;
   std::size_t index_;
@@ -118,7 +128,9 @@ inline KernelRecord readKernelRecord(const FieldReader& fields) {
 /// skipped.
 inline std::vector<KernelRecord> parseKernelRecords(std::string_view text,
                                                     const std::string& path) {
+  constexpr std::size_t typicalEntryBytes = 500;
   std::vector<KernelRecord> records;
+  records.reserve(text.size() / typicalEntryBytes);
   const auto take = [&](const Json& kernel) {
     records.push_back(readKernelRecord({kernel, path, "kernels", records.size()}));
   };
