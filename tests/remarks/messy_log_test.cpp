@@ -193,6 +193,39 @@ BOOST_AUTO_TEST_CASE(linesThatTwoJobsWroteIntoAreCountedAndKept) {
   BOOST_TEST(parsed.output == spliced);
 }
 
+BOOST_AUTO_TEST_CASE(jobsThatWriteInPiecesAreNeverMisattributed) {
+  const std::array<std::string, 2> logs{
+      replaced(logFor("gfx90a"), HIPGAUGE_SOURCE_DIR, ""),
+      replaced(
+          replaced(replaced(logFor("gfx1030"), HIPGAUGE_SOURCE_DIR, ""), "Name: ", "Name: other"),
+          "block]: ", "block]: 1")};
+  std::map<std::string, ResourceRemark> truth;
+  for (const ResourceRemark& remark : parseRemarks(logs[0] + logs[1]).remarks)
+    truth[remark.name] = remark;
+  std::mt19937 random(3);
+  std::size_t attributed = 0;
+  for (int round = 0; round < 400; ++round) {
+    // A job yields at a random point where clang ends a write: around a location and a message.
+    std::array<std::size_t, 2> next{};
+    std::string log;
+    for (std::size_t job = 0; next[0] < logs[0].size() || next[1] < logs[1].size(); job = 1 - job) {
+      const std::size_t from = next[job] + random() % 2000;
+      const std::size_t end = std::min(
+          {logs[job].find("remark: ", from), logs[job].find('\n', from), logs[job].size()});
+      const std::size_t past =
+          std::min(end + random() % 2 * (logs[job][end] == '\n' ? 1 : 8), logs[job].size());
+      log += logs[job].substr(next[job], past - next[job]);
+      next[job] = past;
+    }
+    for (const ResourceRemark& remark : parseRemarks(log).remarks) {
+      BOOST_TEST((truth.count(remark.name) == 1 && isSubset(remark, truth[remark.name])),
+                 remark.name << " in round " << round);
+      attributed += remark.sharedSizeBytes ? 1U : 0U;
+    }
+  }
+  BOOST_TEST(attributed > 0U);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace

@@ -42,7 +42,7 @@ class RemarkParser {
       addLine(partialLine_);
     }
     filter_.flush();
-    ParsedRemarks result{{}, filter_.take(), garbledLines_};
+    ParsedRemarks result{{}, filter_.take()};
     collector_.finish(result);
     *this = RemarkParser();
     return result;
@@ -67,7 +67,11 @@ class RemarkParser {
     } else if (detail::withoutBlanks(plain) == detail::remarkTag) {
       filter_.addFigure(raw, "");  // wrapped by -fmessage-length
     } else {
-      garbledLines_ += remark || detail::mentions(plain, detail::remarkTag) ? 1U : 0U;
+      const bool lostItsTag = lastWasTagged_ && detail::mentions(plain, ": remark: ") &&
+                              !detail::mentions(plain, "[-R");
+      if (remark || lostItsTag || detail::mentions(plain, detail::remarkTag)) {
+        collector_.addGarbledLine();
+      }
       filter_.addOther(raw, plain);
     }
   }
@@ -75,7 +79,7 @@ class RemarkParser {
   detail::RemarkCollector collector_;
   detail::OutputFilter filter_;
   std::string partialLine_;
-  std::size_t garbledLines_ = 0;
+
   bool lastWasTagged_ = false;
 };
 

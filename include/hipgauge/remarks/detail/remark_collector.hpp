@@ -53,8 +53,11 @@ inline bool readRemarkField(ResourceRemark& remark, std::string_view key, std::s
 class RemarkCollector {
  public:
   void add(const RemarkLine& line) {
+    ++lineCount_;
     Overlap& overlap = overlaps_[std::string(placeOf(line.location))];
     if (line.key == remark_key::name) {
+      if (std::all_of(overlap.begin(), overlap.end(), [](const Draft& d) { return d.complete(); }))
+        settle(overlap);
       begin(overlap, line.location, line.value);
       return;
     }
@@ -62,16 +65,25 @@ class RemarkCollector {
         line.key == remark_key::sgprsUpToClang19 ? remark_key::sgprs : line.key;
     const auto lacksKey = [key](const Draft& draft) { return draft.find(key) == nullptr; };
     if (std::none_of(overlap.begin(), overlap.end(), lacksKey)) {
-      begin(overlap, line.location, "");  // the line with the name was lost
+      // A function's name was lost: to garbling, unless the log simply starts after it.
+      if (!remarks_.empty()) garbledAt_.push_back(lineCount_);
+      begin(overlap, line.location, "");
     }
     if (std::count_if(overlap.begin(), overlap.end(), lacksKey) > 1) {
       for (Draft& draft : overlap) {
-        if (lacksKey(draft) && !draft.contests(key)) {
-          draft.contested.emplace_back(key);
-        }
+        if (lacksKey(draft) && !draft.contests(key)) draft.contested.emplace_back(key);
       }
     }
-    std::find_if(overlap.begin(), overlap.end(), lacksKey)->fields.emplace_back(key, line.value);
+    Draft& owner = *std::find_if(overlap.begin(), overlap.end(), lacksKey);
+    owner.fields.emplace_back(key, line.value);
+    spans_[owner.index].last = lineCount_;
+  }
+
+  /// Clang writes a line in pieces, so two compilers can write into one. A line nearby may then
+  /// look sound, but have one's location and the other's figure.
+  void addGarbledLine() {
+    garbledAt_.push_back(lineCount_);
+    ++strayLines_;
   }
 
   /// Moves the records into `result`, in the order in which they began.
@@ -79,13 +91,14 @@ class RemarkCollector {
     for (auto& entry : overlaps_) {
       settle(entry.second);
     }
+    forgetFiguresNearGarble();
     markRepeats();
     for (ResourceRemark& remark : remarks_) {
       if (!remark.name.empty()) {
         result.remarks.push_back(std::move(remark));
       }
     }
-    result.strayLines += strayLines_;
+    result.strayLines = strayLines_;
   }
 
   /// The location's last word, which is the same whatever a log puts before it.
@@ -96,6 +109,7 @@ class RemarkCollector {
  private:
   struct Draft {
     std::size_t index = 0;  // into remarks_
+
     std::vector<std::pair<std::string, std::string>> fields;
     std::vector<std::string> contested;
 
@@ -107,6 +121,7 @@ class RemarkCollector {
     [[nodiscard]] bool contests(std::string_view key) const {
       return std::find(contested.begin(), contested.end(), key) != contested.end();
     }
+
     /// Clang 15 reports device functions too, with no LDS line and zero for every figure.
     [[nodiscard]] bool looksLikeDeviceFunction() const {
       const std::string* waves = find(remark_key::occupancy);
@@ -117,17 +132,20 @@ class RemarkCollector {
       return find(remark_key::shared) != nullptr || looksLikeDeviceFunction();
     }
   };
+  /// The remark lines, counted through the log, among which a record's own lie.
+  struct Span {
+    std::size_t first;
+    std::size_t last;
+  };
   /// The records at one location whose lines may be mixed.
   using Overlap = std::vector<Draft>;
 
   void begin(Overlap& overlap, std::string_view location, std::string_view name) {
     // A record cut short never completes; the bound keeps the work per line constant.
     constexpr std::size_t mostOverlapping = 256;
-    if (overlap.size() == mostOverlapping ||
-        std::all_of(overlap.begin(), overlap.end(), [](const Draft& d) { return d.complete(); })) {
-      settle(overlap);
-    }
+    if (overlap.size() == mostOverlapping) settle(overlap);
     overlap.push_back({remarks_.size(), {}, {}});
+    spans_.push_back({lineCount_, lineCount_});
     ResourceRemark& remark = remarks_.emplace_back();
     remark.name = name;
     remark.location = location;
@@ -144,9 +162,18 @@ class RemarkCollector {
   }
 
   void settle(Overlap& overlap) {
+    std::size_t last = 0;
     for (const Draft& draft : overlap) {
+      const Span& span = spans_[draft.index];
+      last = std::max(last, span.last);
+      // A name with no figures has a garbled location, unless the log simply stops after it.
+      if (draft.fields.empty() && span.first != lineCount_) garbledAt_.push_back(span.first);
+    }
+    for (const Draft& draft : overlap) {
+      spans_[draft.index] = {spans_[overlap.front().index].first, last};
       ResourceRemark& remark = remarks_[draft.index];
       strayLines_ += remark.name.empty() ? draft.fields.size() : 0;
+
       if (draft.looksLikeDeviceFunction() && isCertain(overlap, draft, remark_key::occupancy)) {
         remark.isKernel = false;
         continue;
@@ -161,6 +188,30 @@ class RemarkCollector {
       }
     }
     overlap.clear();
+  }
+
+  [[nodiscard]] bool isNearGarble(const Span& span) const {
+    constexpr std::size_t reach = 10;  // one function's lines
+    // A job that is paused in mid-line garbles one line then and one when it resumes, and in
+    // between its half can complete another job's line.
+    constexpr std::size_t longestPause = 2000;
+    const auto next = std::lower_bound(garbledAt_.begin(), garbledAt_.end(),
+                                       span.first - std::min(span.first, reach));
+    return next != garbledAt_.end() &&
+           (*next <= span.last + reach ||
+            (next != garbledAt_.begin() && *next - next[-1] <= longestPause));
+  }
+
+  void forgetFiguresNearGarble() {
+    std::sort(garbledAt_.begin(), garbledAt_.end());
+    for (std::size_t i = 0; i < remarks_.size(); ++i) {
+      if (!isNearGarble(spans_[i])) continue;
+      ResourceRemark bare;
+      bare.name = std::move(remarks_[i].name);
+      bare.location = std::move(remarks_[i].location);
+      bare.interleaved = true;
+      remarks_[i] = std::move(bare);
+    }
   }
 
   static bool sameFigures(const ResourceRemark& a, const ResourceRemark& b) {
@@ -184,6 +235,9 @@ class RemarkCollector {
   std::map<std::string, Overlap> overlaps_;
   std::vector<ResourceRemark> remarks_;
   std::size_t strayLines_ = 0;
+  std::vector<Span> spans_;  // for each of remarks_
+  std::vector<std::size_t> garbledAt_;
+  std::size_t lineCount_ = 0;
 };
 
 }  // namespace hipgauge::detail

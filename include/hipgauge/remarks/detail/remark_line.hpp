@@ -70,6 +70,8 @@ inline std::optional<RemarkLine> parseRemarkLine(std::string_view line) {
   std::string_view message = line.substr(end + 2);
   if (start == 0 && hasPrefix(message, severity)) {
     message.remove_prefix(severity.size());
+  } else if (start == 0 && tagged) {
+    return std::nullopt;  // Only the linker leaves out the severity, and it prints no tag.
   }
   const std::size_t colon = message.find(": ");
   if (colon == std::string_view::npos) {
@@ -79,8 +81,12 @@ inline std::optional<RemarkLine> parseRemarkLine(std::string_view line) {
                           withoutBlanks(message.substr(colon + 2))};
   const bool known = std::find(remark_key::all.begin(), remark_key::all.end(), remark.key) !=
                      remark_key::all.end();
-  const bool spliced = mentions(remark.key, ":") || mentions(remark.value, ": ") ||
-                       mentions(remark.value, remarkTag) || mentions(remark.location, remarkTag) ||
+  const std::size_t beforeNumber = remark.location.find_last_not_of("0123456789");
+  const bool spliced = beforeNumber == std::string_view::npos ||
+                       !mentions(":)", remark.location.substr(beforeNumber, 1)) ||
+                       mentions(remark.location, " | ") || mentions(remark.key, ":") ||
+                       mentions(remark.value, ": ") || mentions(remark.value, remarkTag) ||
+                       mentions(remark.location, remarkTag) ||
                        (remark.key == remark_key::name && mentions(remark.value, " "));
   // Every key but the name is indented, which tells a new key from a diagnostic's `error:`.
   if (spliced || !(known || (tagged && hasPrefix(message, " ")))) {
