@@ -116,7 +116,7 @@ BOOST_AUTO_TEST_CASE(blocks_take_the_shape_of_the_items) {
 
 BOOST_AUTO_TEST_CASE(shared_memory_is_any_function_of_the_block) {
   // Only one size fits, and it is none of the usual ones.
-  const int lucky = 77;
+  int lucky = 77;  // Not const, so that it is really captured.
   const auto bytes = [lucky](int threads) { return threads == lucky ? 100 : 1 << 20; };
   const LaunchConfig config = hg::selectLaunch(
       mi300x, light, Work::items(1000).sharedFor(bytes).sharedPerBlock(5).sharedPerThread(2));
