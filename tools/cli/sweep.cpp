@@ -38,12 +38,12 @@ class Progress {
 
   void advance(const detail::InstanceResult& result, const detail::Command& command) {
     ++done_;
-    failed_ += result.verdict == detail::Verdict::ok ? 0 : 1;
+    failed_ += result.state == detail::InstanceState::ok ? 0 : 1;
     erase();
     if (verbose_) {
       std::string text = fmt::format("[{}/{}] {}: {} in {:.1f} s\n ", done_, total_,
                                      detail::printable(result.instance.relativePath()),
-                                     toString(result.verdict), result.seconds);
+                                     toString(result.state), result.seconds);
       for (const std::string& word : command) text += " " + detail::printable(word);
       detail::writeAndFlush(stderr, text + "\n" + result.output);
     }

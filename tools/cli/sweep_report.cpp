@@ -14,7 +14,7 @@ namespace {
 
 using detail::Figure;
 using detail::InstanceResult;
-using detail::Verdict;
+using detail::InstanceState;
 using Results = std::vector<InstanceResult>;
 
 void printResources(const Results& results, const detail::Limits& limits) {
@@ -30,19 +30,19 @@ void printResources(const Results& results, const detail::Limits& limits) {
                {"Kernel", Table::Align::elastic}});
   for (const InstanceResult& result : results) {
     const std::string path = result.instance.relativePath();
-    const char* verdict =
-        result.verdict == Verdict::timedOut ? "timed out" : toString(result.verdict);
-    const Style style = result.verdict == Verdict::ok ? Style::plain : Style::red;
+    const char* state =
+        result.state == InstanceState::timedOut ? "timed out" : toString(result.state);
+    const Style style = result.state == InstanceState::ok ? Style::plain : Style::red;
     if (!result.kernels || result.kernels->empty()) {
       const char* reason = result.kernels ? "(no kernels)" : "(unknown)";
-      const bool compiled = result.verdict == Verdict::ok || result.verdict == Verdict::rejected;
-      table.addRow({path, verdict, "-", "-", "-", "-", "-", "-", "-", compiled ? reason : ""},
-                   style);
+      const bool compiled =
+          result.state == InstanceState::ok || result.state == InstanceState::rejected;
+      table.addRow({path, state, "-", "-", "-", "-", "-", "-", "-", compiled ? reason : ""}, style);
       continue;
     }
     for (const detail::KernelRecord& kernel : *result.kernels) {
       const detail::Figures figures = figuresOf(kernel, limits.blockSize());
-      table.addRow({path, verdict, kernel.usage.target, cell(figures[Figure::numRegs]),
+      table.addRow({path, state, kernel.usage.target, cell(figures[Figure::numRegs]),
                     cell(figures[Figure::vgprSpills]), cell(figures[Figure::sgprSpills]),
                     cell(figures[Figure::localSizeBytes]), cell(figures[Figure::sharedSizeBytes]),
                     cell(figures[Figure::wavesPerSimd]), demangle(kernel.usage.name)},
@@ -55,7 +55,7 @@ void printResources(const Results& results, const detail::Limits& limits) {
 void printFailures(const Results& results) {
   std::map<std::string, std::vector<const InstanceResult*>> byError;
   for (const InstanceResult& result : results) {
-    if (result.verdict != Verdict::ok) byError[result.keyError].push_back(&result);
+    if (result.state != InstanceState::ok) byError[result.keyError].push_back(&result);
   }
   std::vector<std::vector<const InstanceResult*>> groups;
   groups.reserve(byError.size());
@@ -77,7 +77,7 @@ void printFailures(const Results& results) {
 }
 
 void printCounts(const Results& results) {
-  using Counts = std::array<std::size_t, 4>;  // by verdict
+  using Counts = std::array<std::size_t, 4>;  // by state
   Table table({{"Subdirectory", Table::Align::elastic},
                {"Instances"},
                {"OK"},
@@ -94,8 +94,8 @@ void printCounts(const Results& results) {
   Counts total{};
   for (std::size_t i = 0; i < results.size(); ++i) {
     const std::string& name = results[i].instance.subdirectory;
-    ++folder.at(static_cast<std::size_t>(results[i].verdict));
-    ++total.at(static_cast<std::size_t>(results[i].verdict));
+    ++folder.at(static_cast<std::size_t>(results[i].state));
+    ++total.at(static_cast<std::size_t>(results[i].state));
     if (i + 1 == results.size() || results[i + 1].instance.subdirectory != name) {
       addRow(name, std::exchange(folder, {}), Style::plain);
     }
@@ -130,7 +130,7 @@ void printSweepJson(const Results& results) {
     json.beginObject();
     writeTextOrNull(json, "file", result.instance.relativePath());
     writeTextOrNull(json, "subdirectory", result.instance.subdirectory);
-    json.member("result", toString(result.verdict));
+    json.member("result", toString(result.state));
     writeTextOrNull(json, "keyError", result.keyError);
     json.member("seconds", result.seconds);
     json.key("rejections").beginArray();

@@ -31,16 +31,16 @@ struct SweepOptions {
   Limits limits;
 };
 
-enum class Verdict { ok, failed, timedOut, rejected };
+enum class InstanceState { ok, failed, timedOut, rejected };
 
-inline const char* toString(Verdict verdict) {
+inline const char* toString(InstanceState state) {
   constexpr std::array<const char*, 4> names{"ok", "failed", "timedOut", "rejected"};
-  return names.at(static_cast<std::size_t>(verdict));
+  return names.at(static_cast<std::size_t>(state));
 }
 
 struct InstanceResult {
   Instance instance;
-  Verdict verdict = Verdict::ok;
+  InstanceState state = InstanceState::ok;
   double seconds = 0;
   std::string keyError = {};  ///< The same for instances that fail for one reason.
   std::string output = {};    ///< The compiler's; kept only while the instance is being reported.
@@ -108,13 +108,13 @@ inline void judgeObject(InstanceResult& result, const std::string& object, const
   }
   if (!limits.any()) return;
   if (!result.kernels) {
-    result.verdict = Verdict::rejected;
+    result.state = InstanceState::rejected;
     result.keyError = "cannot know the object's resources: " + unreadable;
     return;
   }
   result.check = Checker::run(*result.kernels, {}, {limits, {}, false});
   if (result.check.passed()) return;
-  result.verdict = Verdict::rejected;
+  result.state = InstanceState::rejected;
   const Finding& first = result.check.entries.at(0).findings.at(0);
   result.keyError =
       first.kind == FindingKind::overLimit ? "past the limit on " + first.figure : first.message;
@@ -124,12 +124,13 @@ inline InstanceResult judgeInstance(const Instance& instance, const JobPool::Fin
                                     const ScratchFolder& scratch, const SweepOptions& options) {
   const std::string object = scratch.file(job.id, ".o");
   const std::string log = scratch.file(job.id, ".log");
-  InstanceResult result{instance, Verdict::ok, job.elapsed.count(), "", readCompilerOutput(log)};
+  InstanceResult result{instance, InstanceState::ok, job.elapsed.count(), "",
+                        readCompilerOutput(log)};
   if (job.timedOut) {
-    result.verdict = Verdict::timedOut;
+    result.state = InstanceState::timedOut;
     result.keyError = "timed out after " + std::to_string(options.timeoutSeconds) + " s";
   } else if (job.termination.exitCode != 0) {
-    result.verdict = Verdict::failed;
+    result.state = InstanceState::failed;
     result.keyError = keyError(result.output, job.termination);
   } else {
     judgeObject(result, object, options.limits);
@@ -174,7 +175,7 @@ inline SweepResult runSweep(
 inline std::string blacklistOf(const std::vector<InstanceResult>& results) {
   std::string text;
   for (const InstanceResult& result : results) {
-    if (result.verdict != Verdict::ok) text += printable(result.instance.relativePath()) + "\n";
+    if (result.state != InstanceState::ok) text += printable(result.instance.relativePath()) + "\n";
   }
   return text;
 }
