@@ -14,7 +14,7 @@ endif()
 set_property(CACHE HIPGAUGE_PLATFORM PROPERTY STRINGS amd nvidia)
 
 function(_hipgauge_find_hip_for_amd roots)
-  if(NOT TARGET hip::host)
+  if(NOT TARGET hip::host AND NOT _hipgauge_without_hip)
     find_package(hip CONFIG QUIET HINTS ${roots} PATHS /opt/rocm)
   endif()
   if(TARGET hip::host)

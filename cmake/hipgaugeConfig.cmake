@@ -6,6 +6,12 @@ if(CMAKE_VERSION VERSION_LESS 3.21)
 endif()
 cmake_policy(VERSION 3.21)
 
+# HIP's own package stops the configure under some compilers, so it is left alone unless wanted.
+set(_hipgauge_without_hip FALSE)
+if(hipgauge_FIND_COMPONENTS AND NOT "hipgauge" IN_LIST hipgauge_FIND_COMPONENTS)
+  set(_hipgauge_without_hip TRUE)
+endif()
+
 include(${CMAKE_CURRENT_LIST_DIR}/HipgaugeDependencies.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/HipgaugeHip.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/HipgaugeCodeObject.cmake)

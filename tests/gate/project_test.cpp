@@ -62,7 +62,7 @@ BOOST_AUTO_TEST_CASE(aLibraryIsGatedUnderMakeWithCompileAsItsLauncher) {
   write("my project/CMakeLists.txt", R"(
       cmake_minimum_required(VERSION 3.21)
       project(library CXX)
-      find_package(hipgauge REQUIRED)
+      find_package(hipgauge REQUIRED COMPONENTS cli)
       set_source_files_properties(kernel.cpp PROPERTIES COMPILE_OPTIONS
         "-xhip;--offload-arch=gfx942;-nogpuinc;-nogpulib;-O3;--cuda-device-only")
       add_library(objects OBJECT kernel.cpp host.cpp)
