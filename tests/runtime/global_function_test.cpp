@@ -45,6 +45,17 @@ BOOST_AUTO_TEST_CASE(static_namesakes_are_told_apart) {
   BOOST_TEST(large.info().value().attributes.sharedSizeBytes == 32'000U);
 }
 
+BOOST_AUTO_TEST_CASE(a_configuration_serves_a_launch_of_the_applications_own) {
+  const DeviceArray<int> value({0});
+  const Dispatch packet =
+      dispatchOf([&] { launchTwinWithChevrons({{2, 3, 5}, {16, 4, 2}}, value.data()); });
+  if (simulated()) {
+    BOOST_TEST((packet.block == hg::Dim3(16, 4, 2) && packet.threads == hg::Dim3(32, 12, 10)));
+  } else {
+    BOOST_TEST(value.toHost()[0] == 1);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_host_function_is_no_kernel) {
   void (*plain)(int) = [](int) {};
   checkRefused([&] { static_cast<void>(hg::kernel(plain)); }, ErrorCode::hip, {"__global__"});

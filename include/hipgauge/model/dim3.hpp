@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 namespace hipgauge {
 
@@ -15,6 +16,16 @@ struct Dim3 {
   /// Implicit, so that a plain number is a one-dimensional extent.
   constexpr Dim3(std::uint32_t width, std::uint32_t height = 1, std::uint32_t depth = 1) noexcept
       : x(width), y(height), z(depth) {}
+
+  /// Converts to HIP's `dim3`, which this header cannot name, so that a `LaunchConfig` also serves
+  /// a launch of your own: `kernel<<<config.grid, config.block>>>(...)`.
+  template <class Native, class = decltype(Native::z),
+            std::enable_if_t<!std::is_aggregate_v<Native> &&
+                                 std::is_constructible_v<Native, unsigned, unsigned, unsigned>,
+                             int> = 0>
+  constexpr operator Native() const noexcept {
+    return Native(x, y, z);
+  }
 
   /// `x * y * z`, or the largest `uint64_t` if that overflows.
   [[nodiscard]] constexpr std::uint64_t volume() const noexcept {

@@ -17,3 +17,6 @@ hg::Kernel<char, Affine, Tag, Span> globalMixed() { return hg::kernel(&mixed); }
 hg::Kernel<int*, int> globalStaged() { return hg::kernel(&staged); }
 hg::Kernel<int*, int*> globalMeet() { return hg::kernel(&meet); }
 hg::Kernel<int*> globalTwin() { return hg::kernel(&twin); }
+void launchTwinWithChevrons(const hg::LaunchConfig& config, int* value) {
+  twin<<<config.grid, config.block>>>(value);
+}

@@ -13,4 +13,5 @@ hipgauge::Kernel<int*, int*> globalMeet();
 
 /// A static function that has a namesake, with other resources, in another source file.
 hipgauge::Kernel<int*> globalTwin();
+void launchTwinWithChevrons(const hipgauge::LaunchConfig& config, int* value);
 extern "C" const void* otherTwin();

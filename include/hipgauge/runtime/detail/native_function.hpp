@@ -50,7 +50,7 @@ struct NativeFunction {
   [[nodiscard]] hipError_t launch(const LaunchConfig& config, hipStream_t stream, void** arguments,
                                   void** extra) const noexcept {
     if (hostFunction != nullptr) {
-      return hipLaunchKernel(hostFunction, native(config.grid), native(config.block), arguments,
+      return hipLaunchKernel(hostFunction, config.grid, config.block, arguments,
                              config.dynamicSharedBytes, stream);
     }
     return callWith(hipModuleLaunchKernel, config, stream, arguments, extra);
@@ -63,9 +63,8 @@ struct NativeFunction {
   [[nodiscard]] hipError_t launchCooperative(const LaunchConfig& config, hipStream_t stream,
                                              void** arguments) const noexcept {
     if (hostFunction != nullptr) {
-      return hipLaunchCooperativeKernel(hostFunction, native(config.grid), native(config.block),
-                                        arguments, static_cast<unsigned>(config.dynamicSharedBytes),
-                                        stream);
+      return hipLaunchCooperativeKernel(hostFunction, config.grid, config.block, arguments,
+                                        static_cast<unsigned>(config.dynamicSharedBytes), stream);
     }
     return callWith(cooperativeLauncher(), config, stream, arguments);
   }
@@ -153,8 +152,6 @@ struct NativeFunction {
                     config.block.y, config.block.z,
                     static_cast<unsigned>(config.dynamicSharedBytes), rest...);
   }
-
-  static dim3 native(const Dim3& extent) noexcept { return {extent.x, extent.y, extent.z}; }
 };
 
 }  // namespace hipgauge::detail
