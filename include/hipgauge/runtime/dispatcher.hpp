@@ -23,8 +23,9 @@ namespace hipgauge {
 ///     hipgauge::Dispatcher<unsigned, float*, unsigned> scale;
 ///     scale.add("by 4", by4, [](unsigned n) { return hipgauge::LaunchConfig{n / 1024, 256}; },
 ///               [](unsigned n) { return n % 1024 == 0; });
-///     scale.add("any", any, [=](unsigned n) { return any.selectLaunch(hipgauge::Work::items(n));
-///     }); scale.launch(n, stream, data, n);
+///     scale.add("any", any,
+///               [=](unsigned n) { return any.selectLaunch(hipgauge::Work::items(n)); });
+///     scale.launch(n, stream, data, n);
 template <class Problem, class... Args>
 class Dispatcher {
  public:

@@ -24,8 +24,8 @@ namespace hipgauge::detail {
 /// The file that code objects are being read from. Threads share it.
 struct KernelSource {
   std::string file;
-  std::shared_ptr<const void>
-      mapping;  ///< Keeps the file's bytes valid. If null, notes are copied.
+  /// Keeps the file's bytes valid. If null, notes are copied.
+  std::shared_ptr<const void> mapping;
   std::atomic<std::size_t> kernelCount{0};
   std::atomic<std::size_t> metadataSize{0};
 };

@@ -30,8 +30,8 @@ struct CheckReport {
 
 struct CheckOptions {
   Limits limits;
-  KernelFilter
-      filter;  ///< That the kernels have passed. Baseline entries outside it are left alone.
+  /// That the kernels have passed. Baseline entries outside it are left alone.
+  KernelFilter filter;
   bool strict = false;  ///< Notes fail too.
 };
 

@@ -55,8 +55,8 @@ inline std::vector<KernelRecord> recordsOf(const std::vector<ResourceRemark>& re
 inline Termination runFiltered(const Command& command, const CompileOptions& options,
                                bool filterOutput, std::vector<ResourceRemark>& remarks) {
   RemarkParser errors;
-  RemarkParser
-      output;  // The linker, which generates the code under -fgpu-rdc, prints its remarks there.
+  // The linker, which generates the code under -fgpu-rdc, prints its remarks on stdout.
+  RemarkParser output;
   const auto filtered = [](RemarkParser& parser, const OutputHandler& handler) -> OutputHandler {
     return [&](std::string_view chunk) { handler(parser.feed(chunk)); };
   };

@@ -104,8 +104,8 @@ class DeviceScope {
     CUcontext context = nullptr;
     checkHip(hipDevicePrimaryCtxGetState(device_, &flags, &active), "hipDevicePrimaryCtxGetState");
     checkHip(hipDevicePrimaryCtxRetain(&context, device_), "hipDevicePrimaryCtxRetain");
-    borrowed_ =
-        active != 0;  // The first reference stays, or the context would end with this scope.
+    // The first reference stays, or the context would end with this scope.
+    borrowed_ = active != 0;
     checkHip(hipCtxPushCurrent(context), "hipCtxPushCurrent");
     pushed_ = true;
   }
