@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <hipgauge/detail/clang15.hpp>
 #include <hipgauge/detail/printable.hpp>
 #include <hipgauge/error.hpp>
 #include <hipgauge/gate/detail/figures.hpp>
@@ -105,6 +106,7 @@ inline std::string generateHeader(const std::vector<KernelRecord>& kernels,
                                   const std::string& outer) {
   requireNamespaceName(outer);
   std::map<std::string, HeaderKernels> spaces;
+  static_assert(safeForClang15<decltype(spaces)>);
   std::map<std::string, std::vector<std::string>> variants;  // by processor
   for (const KernelRecord& kernel : kernels) {
     const KernelUsage& usage = kernel.usage;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <hipgauge/detail/clang15.hpp>
 #include <hipgauge/error.hpp>
 #include <hipgauge/storage/detail/text_file.hpp>
 #include <nlohmann/json.hpp>
@@ -16,6 +17,7 @@
 namespace hipgauge::detail {
 
 using Json = nlohmann::json;
+static_assert(safeForClang15<Json::object_t>);
 
 /// Takes the elements of one top-level array as they are parsed, in place of the document, so that
 /// a file of a hundred thousand kernels never exists as one tree.
