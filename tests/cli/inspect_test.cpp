@@ -1,5 +1,6 @@
 // hipgauge inspect, as a user runs it.
 
+#include <algorithm>
 #include <binary/forge.hpp>
 #include <boost/test/unit_test.hpp>
 #include <nlohmann/json.hpp>
@@ -63,15 +64,12 @@ BOOST_AUTO_TEST_CASE(theTableIsDemangledAndPlain) {
 
 BOOST_AUTO_TEST_CASE(theTableFitsATerminal) {
   for (const std::size_t width : {80U, 132U}) {
-    const Outcome outcome =
-        run({"script", "-qec", R"(stty cols "$WIDTH"; "$CLI" inspect "$FILE")", "/dev/null"},
-            {"",
-             {"WIDTH=" + std::to_string(width), "CLI="s + HIPGAUGE_CLI, "FILE="s + HIPGAUGE_ROCRAND,
-              "NO_COLOR=1", "SHELL=/bin/sh"}});
-    BOOST_TEST(contains(outcome.out, "560 kernels"));
-    BOOST_TEST(contains(outcome.out, " generate_kernel<"));
-    // A terminal ends each line with a carriage return.
-    for (const std::string& line : splitLines(outcome.out)) BOOST_TEST(line.size() <= width + 1);
+    const std::vector<std::string> lines = linesOnTerminal(width, "inspect", HIPGAUGE_ROCRAND);
+    BOOST_TEST(contains(lines.back(), "560 kernels"));
+    BOOST_TEST(std::any_of(lines.begin(), lines.end(), [](const std::string& line) {
+      return contains(line, " generate_kernel<");
+    }));
+    for (const std::string& line : lines) BOOST_TEST(line.size() <= width);
   }
 }
 

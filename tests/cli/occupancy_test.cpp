@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <boost/test/unit_test.hpp>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -150,6 +151,29 @@ BOOST_AUTO_TEST_CASE(everyKernelOfRocrandIsExplained) {
   }
   BOOST_TEST(hipgauge::test::splitLines(runCli({"occupancy", HIPGAUGE_ROCRAND}).out).size() ==
              561U);
+}
+
+BOOST_AUTO_TEST_CASE(manyKernelsFitATerminalWithTheLowestOccupancyFirst) {
+  for (const std::size_t width : {80U, 132U, 220U}) {
+    const Words lines = hipgauge::test::linesOnTerminal(width, "occupancy", HIPGAUGE_ROCRAND);
+    std::vector<double> percents;
+    for (const std::string& line : lines) {
+      BOOST_TEST(line.size() <= width, line);
+      const std::size_t end = line.find('%');
+      if (end == std::string::npos) continue;
+      percents.push_back(std::stod(line.substr(line.find_last_of(" ~", end) + 1)));
+    }
+    BOOST_TEST_REQUIRE(percents.size() == 560U);
+    BOOST_TEST(percents.front() < percents.back());
+    BOOST_TEST(std::is_sorted(percents.begin(), percents.end()));
+  }
+}
+
+// 65,536 / 3, rounded down to 512 bytes, is 21,504. Three one-wave blocks still leave a SIMD idle.
+BOOST_AUTO_TEST_CASE(aStepThatAddsNoWavePerSimdIsGivenInBlocks) {
+  const Outcome outcome =
+      runCli({"occupancy", "--regs", "70", "--shared", "26880", "-t", "gfx90a", "-b", "64"});
+  BOOST_TEST(contains(outcome.out, "5,376 fewer bytes of LDS give 3 blocks per CU\n"), outcome.out);
 }
 
 BOOST_AUTO_TEST_CASE(mistakesAreRefusedWithTheFix) {

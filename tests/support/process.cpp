@@ -55,4 +55,14 @@ Outcome runCli(std::vector<std::string> arguments, const RunOptions& options) {
   return run(arguments, options);
 }
 
+std::vector<std::string> linesOnTerminal(std::size_t width, const std::string& subcommand,
+                                         const std::string& file) {
+  // Without -onlcr, a terminal would end each line with a carriage return.
+  return splitLines(runOrThrow(
+      {"script", "-qec", R"(stty -onlcr cols "$WIDTH"; "$CLI" "$SUB" "$FILE")", "/dev/null"},
+      {"",
+       {"WIDTH=" + std::to_string(width), std::string("CLI=") + HIPGAUGE_CLI, "SUB=" + subcommand,
+        "FILE=" + file, "NO_COLOR=1", "SHELL=/bin/sh"}}));
+}
+
 }  // namespace hipgauge::test

@@ -26,4 +26,8 @@ std::string runOrThrow(const std::vector<std::string>& command, const RunOptions
 /// Runs the hipgauge command. The test must depend on `hipgauge_cli`.
 Outcome runCli(std::vector<std::string> arguments, const RunOptions& options = {});
 
+/// The lines that `hipgauge SUBCOMMAND FILE` shows on a terminal of that many columns.
+std::vector<std::string> linesOnTerminal(std::size_t width, const std::string& subcommand,
+                                         const std::string& file);
+
 }  // namespace hipgauge::test

@@ -5,6 +5,7 @@
 #include <hipgauge/detail/occupancy_curves.hpp>
 #include <hipgauge/detail/printable.hpp>
 #include <hipgauge/model.hpp>
+#include <map>
 
 #include "commands.hpp"
 #include "kernel_query.hpp"
@@ -119,35 +120,44 @@ void printInFull(const Subject& subject, const Options& options) {
   if (!options.block) printBlockTable(*a);
 }
 
+std::vector<std::string> summaryCells(const Subject& subject, const std::optional<Assessment>& a) {
+  const std::string target(subject.kernel.target);
+  if (!a) return {subject.title(), target, "-", "-", "unknown"};
+  const Occupancy& o = a->occupancy;
+  return {subject.title(),
+          target,
+          std::to_string(a->block),
+          std::to_string(o.wavesPerSimd),
+          (o.exact ? "" : "~") + detail::percentText(o.fraction),
+          o.fraction < 1 ? limitersCell(o) : "",
+          o.blocks > 0 ? a->nextStep()
+                       : detail::misfitText(a->target, a->kernel, a->block, a->dynamicShared)};
+}
+
+/// A row for each kernel, the lowest occupancy first.
 void printSummary(const std::vector<Subject>& subjects, const Options& options) {
-  Table table({{"Kernel", Table::Align::elastic},
-               {"Target", Table::Align::left},
-               {"Block"},
-               {"Waves/SIMD"},
-               {"Occupancy", Table::Align::left},
-               {""},
-               {"Limited by", Table::Align::left},
-               {"Next step", Table::Align::elastic}});
+  std::multimap<double, std::vector<std::string>> rows;
   for (const Subject& subject : subjects) {
-    std::vector<std::string> cells = {subject.title(), std::string(subject.kernel.target)};
-    if (const std::optional<Assessment> a = options.assess(subject)) {
-      const Occupancy& o = a->occupancy;
-      cells.insert(
-          cells.end(),
-          {std::to_string(a->block), std::to_string(o.wavesPerSimd), bar(o.fraction, 10),
-           (o.exact ? "" : "~") + detail::percentText(o.fraction), limitersCell(o),
-           o.blocks > 0 ? a->nextStep()
-                        : detail::misfitText(a->target, a->kernel, a->block, a->dynamicShared)});
-    } else {
-      cells.insert(cells.end(), {"-", "-", "unknown"});
-    }
-    table.addRow(std::move(cells));
+    const std::optional<Assessment> a = options.assess(subject);
+    rows.emplace(a ? a->occupancy.fraction : 0, summaryCells(subject, a));
   }
+  std::vector<Table::Column> columns{{"Kernel", Table::Align::elastic},
+                                     {"Target", Table::Align::left},
+                                     {"Block"},
+                                     {"Waves"},
+                                     {"Occupancy"},
+                                     {"Limited by", Table::Align::elastic}};
+  // Where both would be cut short, the name matters more.
+  if (terminalWidth().value_or(SIZE_MAX) >= 200) {
+    columns.push_back({"Next step", Table::Align::elastic});
+  }
+  Table table(std::move(columns));
+  for (auto& [fraction, cells] : rows) table.addRow(std::move(cells));
   table.print();
   static_cast<void>(std::fflush(stdout));
   fmt::print(stderr,
-             "~ is not exact. For every limit and each block size, narrow down with --kernel "
-             "and --device, or add --full.\n");
+             "Lowest occupancy first. Waves are per SIMD, and ~ is not exact.\n"
+             "For what to change, narrow down with --kernel and --device, or add --full.\n");
 }
 
 void writeAssessment(JsonWriter& json, const Subject& subject, const Assessment& a,

@@ -11,6 +11,8 @@ namespace {
 
 constexpr std::size_t gap = 2;
 constexpr std::size_t narrowestElastic = 20;
+/// In a pipe nothing is cut, and a longer cell pushes only its own row to the right.
+constexpr std::size_t widestPadding = 100;
 
 }  // namespace
 
@@ -34,7 +36,10 @@ void Table::addRow(std::vector<std::string> cells, Style style) {
 std::vector<std::size_t> Table::fittedWidths() const {
   std::vector<std::size_t> widths = widths_;
   const std::optional<std::size_t> available = terminalWidth();
-  if (!available) return widths;
+  if (!available) {
+    for (std::size_t& width : widths) width = std::min(width, widestPadding);
+    return widths;
+  }
   std::size_t total =
       std::accumulate(widths.begin(), widths.end(), indent_ + gap * (widths.size() - 1));
   for (; total > *available; --total) {
@@ -51,12 +56,13 @@ std::vector<std::size_t> Table::fittedWidths() const {
 
 void Table::print() const {
   const std::vector<std::size_t> widths = fittedWidths();
+  const bool cut = terminalWidth().has_value();
   std::string line;
   for (const Row& row : rows_) {
     line.assign(indent_, ' ');
     for (std::size_t i = 0; i < widths.size(); ++i) {
-      const std::string text = elided(row.cells[i], widths[i]);
-      const std::size_t padding = widths[i] - displayWidth(text);
+      const std::string text = cut ? elided(row.cells[i], widths[i]) : row.cells[i];
+      const std::size_t padding = widths[i] - std::min(widths[i], displayWidth(text));
       const bool right = columns_[i].align == Align::right;
       line.append(right ? padding : 0, ' ').append(text);
       if (i + 1 < widths.size()) line.append((right ? 0 : padding) + gap, ' ');

@@ -143,8 +143,12 @@ inline std::string nextStepText(const Advice& advice, const Occupancy& now) {
   const std::vector<std::string> savings =
       amountsText("fewer", step.fewerVgprs, step.fewerSgprs, step.fewerSharedBytes, now.unit);
   const bool singular = savings.size() == 1 && savings[0].compare(0, 2, "1 ") == 0;
-  return listed(savings) + (singular ? " gives " : " give ") + counted(step.wavesPerSimd, "wave") +
-         " per SIMD (" + counted(step.blocks, "block") + " per " + toString(now.unit) + ")";
+  const std::string blocks = counted(step.blocks, "block") + " per " + toString(now.unit);
+  // A small block can be gained while the fullest SIMD stays as it is.
+  return listed(savings) + (singular ? " gives " : " give ") +
+         (step.wavesPerSimd == now.wavesPerSimd
+              ? blocks
+              : counted(step.wavesPerSimd, "wave") + " per SIMD (" + blocks + ")");
 }
 
 /// "32 more VGPRs and 2,560 more bytes of LDS cost nothing".
