@@ -15,7 +15,9 @@ constexpr int cooperativeComputeUnitCount = 0xA014;
 constexpr int memoryAvailable = 0xA015;
 constexpr int timestampFrequency = 0xA016;
 constexpr int sdmaEngineCount = 0xA10A;
+constexpr int chipletCount = 0xA111;
 constexpr int memoryProperties = 0xA114;
+constexpr int scratchLimit = 0xA116;
 
 constexpr std::uint32_t fineGrained = HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED;
 constexpr std::uint32_t coarseGrained = HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED;
@@ -84,7 +86,9 @@ hsa_status_t answerAmdAttribute(const Agent& agent, int attribute, void* value) 
     }
     case memoryAvailable: return answer<std::uint64_t>(value, memoryBytes);
     case timestampFrequency: return answer<std::uint64_t>(value, 100'000'000);
+    case chipletCount: return answerNumber(value, 1);
     case sdmaEngineCount: return answerNumber(value, 2);
+    case scratchLimit:
     case memoryProperties: return answer<std::uint64_t>(value, 0);
     default: return unanswered("agent", attribute);
   }

@@ -154,7 +154,7 @@ hsa_status_t hsa_amd_memory_async_copy(void* to, hsa_agent_t /*toAgent*/, const 
   return success;
 }
 
-// The next two are newer than the oldest HSA headers. They take their exported names from labels,
+// The next three are newer than the oldest HSA headers. They take their exported names from labels,
 // so that they cannot clash with the declarations in newer ones.
 hsa_status_t copyOnEngine(void* to, hsa_agent_t toAgent, const void* from, hsa_agent_t fromAgent,
                           std::size_t size, std::uint32_t dependencyCount,
@@ -162,6 +162,8 @@ hsa_status_t copyOnEngine(void* to, hsa_agent_t toAgent, const void* from, hsa_a
                           hsa_signal_t done) asm("hsa_amd_memory_async_copy_on_engine");
 hsa_status_t freeCopyEngines(hsa_agent_t to, hsa_agent_t from,
                              std::uint32_t* mask) asm("hsa_amd_memory_copy_engine_status");
+hsa_status_t preferredCopyEngines(hsa_agent_t to, hsa_agent_t from, std::uint32_t* mask) asm(
+    "hsa_amd_memory_get_preferred_copy_engine");
 
 hsa_status_t copyOnEngine(void* to, hsa_agent_t toAgent, const void* from, hsa_agent_t fromAgent,
                           std::size_t size, std::uint32_t dependencyCount,
@@ -173,6 +175,10 @@ hsa_status_t copyOnEngine(void* to, hsa_agent_t toAgent, const void* from, hsa_a
 hsa_status_t freeCopyEngines(hsa_agent_t /*to*/, hsa_agent_t /*from*/, std::uint32_t* mask) {
   *mask = 0b11;
   return success;
+}
+
+hsa_status_t preferredCopyEngines(hsa_agent_t to, hsa_agent_t from, std::uint32_t* mask) {
+  return freeCopyEngines(to, from, mask);
 }
 
 }  // extern "C"

@@ -46,6 +46,10 @@ extern "C" {
 
 hsa_status_t hsa_shut_down() { return success; }
 
+// The simulated system has no events. The label keeps this apart from newer headers' declaration.
+hsa_status_t ignoreEventHandler() asm("hsa_amd_register_system_event_handler");
+hsa_status_t ignoreEventHandler() { return success; }
+
 hsa_status_t hsa_status_string(hsa_status_t /*status*/, const char** text) {
   *text = "error in the simulated HSA runtime";
   return success;

@@ -28,5 +28,7 @@ fi
 export SIMHSA_LOG
 # A choice among the machine's real GPUs must not hide the simulated ones.
 unset HIP_VISIBLE_DEVICES CUDA_VISIBLE_DEVICES GPU_DEVICE_ORDINAL
+# HIP 7 makes small copies with a kernel, which the simulator would not run.
+export GPU_FORCE_BLIT_COPY_SIZE=0
 # Preloaded, because HIP 6's run path would beat LD_LIBRARY_PATH. ASan objects unless told.
 ASAN_OPTIONS="verify_asan_link_order=0:${ASAN_OPTIONS:-}" LD_PRELOAD=$simulator "$@"
