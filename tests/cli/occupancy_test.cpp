@@ -173,7 +173,7 @@ BOOST_AUTO_TEST_CASE(manyKernelsFitATerminalWithTheLowestOccupancyFirst) {
 BOOST_AUTO_TEST_CASE(aStepThatAddsNoWavePerSimdIsGivenInBlocks) {
   const Outcome outcome =
       runCli({"occupancy", "--regs", "70", "--shared", "26880", "-t", "gfx90a", "-b", "64"});
-  BOOST_TEST(contains(outcome.out, "5,376 fewer bytes of LDS give 3 blocks per CU\n"), outcome.out);
+  BOOST_TEST(contains(outcome.out, "5,376 fewer bytes of LDS give 3 blocks per CU;"), outcome.out);
 }
 
 BOOST_AUTO_TEST_CASE(mistakesAreRefusedWithTheFix) {
