@@ -100,5 +100,7 @@ test("all of rocSPARSE is there, in a page of few elements", (t) => withReport((
   await page.selectOption("#target", "gfx90a:xnack-");
   for (const name of await column(page, 1)) assert.match(name, /csrgemm.*fill/);
   assert.deepEqual(new Set(await column(page, 2)), new Set(["gfx90a:xnack-"]));
+  const cutOff = (cells) => cells.filter((cell) => cell.scrollWidth > cell.clientWidth).map((cell) => cell.textContent);
+  assert.deepEqual(await page.locator(".row .number").evaluateAll(cutOff), []);
   await shoot(page, "rocsparse");
 }));
