@@ -27,8 +27,16 @@ for sample in "$work"/*.cpp; do
 done
 echo "$count samples"
 
+# The anchors that GitHub gives to a page's headings.
+anchors() { sed -nE 's/^#+ //p' "$1" | tr '[:upper:] ' '[:lower:]-' | tr -cd '[:alnum:]_\n-'; }
+
 while IFS=: read -r page link; do
-  link=${link#](}
-  [[ -e $(dirname "$page")/$link ]] || { echo "$page: no such file: $link" && status=1; }
-done < <(grep -oE '\]\([A-Za-z0-9_./-]+\.[a-z]+' "${pages[@]}")
+  IFS='#' read -r file anchor <<<"${link:2:-1}"
+  target=$(dirname "$page")/${file:-$(basename "$page")}
+  if [[ ! -e $target ]]; then
+    echo "$page: no such file: $file" && status=1
+  elif [[ -n $anchor ]] && ! grep -qxF -- "$anchor" <(anchors "$target"); then
+    echo "$page: no such heading: $file#$anchor" && status=1
+  fi
+done < <(grep -oE '\]\([A-Za-z0-9_./#-]+\)' "${pages[@]}")
 exit "$status"
