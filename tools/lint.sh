@@ -22,8 +22,9 @@ matching '\.cpp$' | xargs -r -n 1 -P "$jobs" "${tidy[@]}" -p build || status=1
 matching '^(examples/loader|tests/runtime)/.*\.cpp$' | while read -r file; do
   if grep -qsF "$file" build-nvidia/compile_commands.json; then echo "$file"; fi
 done | xargs -r -n 1 -P "$jobs" "${tidy[@]}" -p build-nvidia || status=1
-# HIP 5.2's headers need a macro that clang 22 no longer defines.
-matching '\.hip$' | xargs -r -P "$jobs" -I {} "${tidy[@]}" {} -- -x hip --cuda-host-only -std=c++17 \
+# HIP 5.2's headers need a macro that clang 22 no longer defines. Kernels index in 32 bits on purpose.
+matching '\.hip$' | xargs -r -P "$jobs" -I {} "${tidy[@]}" {} \
+  --checks=-bugprone-implicit-widening-of-multiplication-result -- -x hip --cuda-host-only -std=c++17 \
   --offload-arch=gfx90a -nogpulib --rocm-path=/usr -D__AMDGCN_WAVEFRONT_SIZE=64 -Iinclude \
   -Wall -Wextra -Wpedantic -Wconversion || status=1
 

@@ -8,9 +8,9 @@
 #define DEVICE __attribute__((device, always_inline)) inline
 #define SHARED __attribute__((shared))
 #define KERNEL(threads) __attribute__((global, amdgpu_flat_work_group_size(1, threads)))
-DEVICE int threadIndex() { return __builtin_amdgcn_workitem_id_x(); }
-DEVICE int tileIndex() { return __builtin_amdgcn_workgroup_id_x(); }
-DEVICE int headIndex() { return __builtin_amdgcn_workgroup_id_y(); }
+DEVICE int threadIndex() { return static_cast<int>(__builtin_amdgcn_workitem_id_x()); }
+DEVICE int tileIndex() { return static_cast<int>(__builtin_amdgcn_workgroup_id_x()); }
+DEVICE int headIndex() { return static_cast<int>(__builtin_amdgcn_workgroup_id_y()); }
 DEVICE float exponent2(float x) { return __builtin_exp2f(x); }
 DEVICE float larger(float a, float b) { return __builtin_fmaxf(a, b); }
 DEVICE float fromLaneXor(float value, int mask) {
@@ -48,12 +48,60 @@ constexpr float minusInfinity = -1e30F;
 
 extern SHARED Four sharedMemory[];
 
+DEVICE float sumOverLanes(float value) {
+#pragma unroll
+  for (int mask = 1; mask < lanes; mask *= 2) value += fromLaneXor(value, mask);
+  return value;
+}
+
+DEVICE float largestOverLanes(float value) {
+#pragma unroll
+  for (int mask = 1; mask < lanes; mask *= 2) value = larger(value, fromLaneXor(value, mask));
+  return value;
+}
+
 /// Copies `Rows` rows from `first` on into shared memory, with zeros past the end.
 template <int Rows, int Threads>
 DEVICE void loadTile(Four* tile, int stride, const Four* matrix, int first, int length) {
   for (int i = threadIndex(); i < Rows * lanes; i += Threads) {
     const int row = i / lanes;
     tile[row * stride + i % lanes] = first + row < length ? matrix[first * lanes + i] : Four{};
+  }
+}
+
+/// Adds the products of this thread's queries and keys.
+template <int Stride, int Rows, int Columns>
+DEVICE void addScores(float (&score)[Rows][Columns], const Four* qTile, const Four* kTile,
+                      int firstRow, int lane) {
+#pragma unroll 1
+  for (int d = 0; d < lanes; ++d) {
+    Four query[Rows];
+#pragma unroll
+    for (int r = 0; r < Rows; ++r) query[r] = qTile[(firstRow + r) * Stride + d];
+#pragma unroll
+    for (int c = 0; c < Columns; ++c) {
+      const Four key = kTile[(c * lanes + lane) * Stride + d];
+#pragma unroll
+      for (int i = 0; i < Rows * 4; ++i) score[i / 4][c] += query[i / 4].at[i % 4] * key.at[i % 4];
+    }
+  }
+}
+
+/// Adds a tile of values, weighted, to this thread's part of the output.
+template <int Keys, int Stride, int Rows>
+DEVICE void addValues(Four (&result)[Rows], const Four* weights, const Four* vTile, int firstRow,
+                      int lane) {
+#pragma unroll 1
+  for (int j = 0; j < Keys / 4; ++j) {
+    Four value[4];
+#pragma unroll
+    for (int i = 0; i < 4; ++i) value[i] = vTile[(4 * j + i) * lanes + lane];
+#pragma unroll
+    for (int r = 0; r < Rows; ++r) {
+      const Four weight = weights[(firstRow + r) * Stride + j];
+#pragma unroll
+      for (int i = 0; i < 16; ++i) result[r].at[i % 4] += weight.at[i / 4] * value[i / 4].at[i % 4];
+    }
   }
 }
 
@@ -88,19 +136,7 @@ DEVICE void attend(const Four* q, const Four* k, const Four* v, Four* out, int l
     barrier();
 
     float score[rows][columns] = {};
-#pragma unroll 1
-    for (int d = 0; d < lanes; ++d) {
-      Four query[rows];
-#pragma unroll
-      for (int r = 0; r < rows; ++r) query[r] = qTile[(firstRow + r) * stride + d];
-#pragma unroll
-      for (int c = 0; c < columns; ++c) {
-        const Four key = kTile[(c * lanes + lane) * stride + d];
-#pragma unroll
-        for (int i = 0; i < rows * 4; ++i)
-          score[i / 4][c] += query[i / 4].at[i % 4] * key.at[i % 4];
-      }
-    }
+    addScores<stride>(score, qTile, kTile, firstRow, lane);
 
 #pragma unroll
     for (int r = 0; r < rows; ++r) {
@@ -110,9 +146,7 @@ DEVICE void attend(const Four* q, const Four* k, const Four* v, Four* out, int l
         score[r][c] = firstKey + c * lanes + lane < length ? score[r][c] * scale : minusInfinity;
         newPeak = larger(newPeak, score[r][c]);
       }
-#pragma unroll
-      for (int mask = 1; mask < lanes; mask *= 2)
-        newPeak = larger(newPeak, fromLaneXor(newPeak, mask));
+      newPeak = largestOverLanes(newPeak);
       const float decay = exponent2(peak[r] - newPeak);
       peak[r] = newPeak;
       total[r] *= decay;
@@ -127,25 +161,12 @@ DEVICE void attend(const Four* q, const Four* k, const Four* v, Four* out, int l
     }
     barrier();
 
-#pragma unroll 1
-    for (int j = 0; j < Keys / 4; ++j) {
-      Four value[4];
-#pragma unroll
-      for (int i = 0; i < 4; ++i) value[i] = vTile[(4 * j + i) * lanes + lane];
-#pragma unroll
-      for (int r = 0; r < rows; ++r) {
-        const Four weight = weights[(firstRow + r) * weightStride + j];
-#pragma unroll
-        for (int i = 0; i < 16; ++i)
-          result[r].at[i % 4] += weight.at[i / 4] * value[i / 4].at[i % 4];
-      }
-    }
+    addValues<Keys, weightStride>(result, weights, vTile, firstRow, lane);
   }
 
 #pragma unroll
   for (int r = 0; r < rows; ++r) {
-#pragma unroll
-    for (int mask = 1; mask < lanes; mask *= 2) total[r] += fromLaneXor(total[r], mask);
+    total[r] = sumOverLanes(total[r]);
 #pragma unroll
     for (int i = 0; i < 4; ++i) result[r].at[i] /= total[r];
     const int query = firstQuery + firstRow + r;

@@ -23,7 +23,7 @@ __global__ void edges(const T* image, T* out, unsigned width, unsigned height) {
 int main() try {
   constexpr unsigned width = 1921;
   constexpr unsigned height = 1083;
-  std::vector<int> pixels(width * height);
+  std::vector<int> pixels(std::size_t{width} * height);
   for (unsigned i = 0; i < pixels.size(); ++i) pixels[i] = static_cast<int>(i * 2654435761U >> 24);
   const DeviceArray<int> image(pixels);
   const DeviceArray<int> out(std::vector<int>(pixels.size(), 1000));

@@ -95,13 +95,16 @@ BOOST_AUTO_TEST_CASE(goodBrokenHangingAndSpillingInstances) {
                "fwd/f16/reverse_150.cpp", "fwd/f32/reverse_3.cpp"});
 
   // With no limit, the instance that spills is fine.
-  expect(
-      sweepWithClang({"--direction", "fwd", "-v"}), 1,
-      {"2 instances: static assertion failed: the size must be even\n  fwd/f16/it's $(odd) 5.cpp\n "
-       " fwd/f32/reverse_3.cpp\n",
-       "fwd/f16               2   1       1          0         0\nfwd/f32               3   2      "
-       " 1",
-       "void reverse<150>(float volatile*)", "--offload-arch=gfx942", "note: in instantiation of"});
+  const char* const failures =
+      "2 instances: static assertion failed: the size must be even\n"
+      "  fwd/f16/it's $(odd) 5.cpp\n"
+      "  fwd/f32/reverse_3.cpp\n";
+  const char* const summary =
+      "fwd/f16               2   1       1          0         0\n"
+      "fwd/f32               3   2       1";
+  expect(sweepWithClang({"--direction", "fwd", "-v"}), 1,
+         {failures, summary, "void reverse<150>(float volatile*)", "--offload-arch=gfx942",
+          "note: in instantiation of"});
 }
 
 BOOST_AUTO_TEST_CASE(hipccIsTheDefaultCompiler) {

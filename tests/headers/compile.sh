@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Every header compiles alone, and all of them in two translation units that link and run.
+# The second mode also evaluates the model at compile time.
 # usage: compile.sh alone|together INCLUDE-FOLDER COMPILER FLAG... -- LINK-FLAG...
 set -euo pipefail
 mode=$1 include=$2
@@ -33,6 +34,7 @@ const void* tableInSecondUnit();
 int main() { return tableInSecondUnit() == &hipgauge::devices::mi300x ? 0 : 1; }
 CODE
 echo 'const void* tableInSecondUnit() { return &hipgauge::devices::mi300x; }' >>"$work/second.cpp"
+"${compile[@]}" -fsyntax-only "$(dirname "$0")/constant_expressions.cpp"
 for unit in first second; do "${compile[@]}" -c "$work/$unit.cpp" -o "$work/$unit.o"; done
 "${CXX:-c++}" "$work"/{first,second}.o -o "$work/program" "$@"
 "$work/program"

@@ -6,8 +6,9 @@
 #include <hip/hip_runtime.h>
 #endif
 
-#define KERNEL(name)                                                                               \
-  extern "C" __global__ void name(const float* __restrict__ in, const unsigned* __restrict__ keys, \
+#define KERNEL(name)                                                                  \
+  extern "C" __global__ void name([[maybe_unused]] const float* __restrict__ in,      \
+                                  [[maybe_unused]] const unsigned* __restrict__ keys, \
                                   float* __restrict__ out, unsigned n)
 
 // With a thread per item this loop runs once, so each kernel serves both kinds of launch.
@@ -19,7 +20,7 @@
 
 /// The sum over a wave, in its first lane.
 __device__ inline float waveSum(float value) {
-  for (int offset = warpSize / 2; offset > 0; offset /= 2) {
+  for (auto offset = static_cast<unsigned>(warpSize) / 2; offset > 0; offset /= 2) {
 #ifdef __HIP__
     value += __shfl_down(value, offset);
 #else

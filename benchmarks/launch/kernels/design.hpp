@@ -29,7 +29,7 @@ KERNEL(stencil) {
   FOR_EACH_ITEM(i) {
     float sum = 0;
 #pragma unroll
-    for (int k = 0; k < 7; ++k) sum += in[i + k] * static_cast<float>(k + 1);
+    for (unsigned k = 0; k < 7; ++k) sum += in[i + k] * static_cast<float>(k + 1);
     out[i] = sum;
   }
 }
@@ -76,8 +76,9 @@ KERNEL(scatterAdd) {
 KERNEL(mandelbrot) {
   const unsigned side = static_cast<unsigned>(sqrtf(static_cast<float>(n)));
   FOR_EACH_ITEM(i) {
+    const unsigned row = i / side;
     const float re = 3 * static_cast<float>(i % side) / static_cast<float>(side) - 2;
-    const float im = 3 * static_cast<float>(i / side) / static_cast<float>(side) - 1.5F;
+    const float im = 3 * static_cast<float>(row) / static_cast<float>(side) - 1.5F;
     float x = 0;
     float y = 0;
     int step = 0;
@@ -112,7 +113,7 @@ KERNEL(manyRegisters) {
     }
     float sum = 0;
 #pragma unroll
-    for (int k = 0; k < 72; ++k) sum += state[k];
+    for (const float value : state) sum += value;
     out[i] = sum;
   }
 }

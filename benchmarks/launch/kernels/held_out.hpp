@@ -122,7 +122,7 @@ KERNEL(matrixSquare) {
     float a[49];
     float b[49];
 #pragma unroll
-    for (int k = 0; k < 49; ++k) a[k] = in[i + k];
+    for (unsigned k = 0; k < 49; ++k) a[k] = in[i + k];
 #pragma unroll 1
     for (int round = 0; round < 2; ++round) {
 #pragma unroll
@@ -143,10 +143,10 @@ KERNEL(stagedFilter) {
   __shared__ float tile[6][1024];
   for (unsigned base = blockIdx.x * blockDim.x; base < n; base += gridDim.x * blockDim.x) {
     const unsigned i = base + threadIdx.x;
-    for (int row = 0; row < 6; ++row) tile[row][threadIdx.x] = in[i + 64 * row];
+    for (unsigned row = 0; row < 6; ++row) tile[row][threadIdx.x] = in[i + 64 * row];
     __syncthreads();
     float sum = 0;
-    for (int row = 0; row < 6; ++row) sum += tile[row][threadIdx.x ^ (row + 1)];
+    for (unsigned row = 0; row < 6; ++row) sum += tile[row][threadIdx.x ^ (row + 1)];
     if (i < n) out[i] = sum;
     __syncthreads();
   }

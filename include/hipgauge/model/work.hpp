@@ -61,6 +61,33 @@ constexpr std::uint64_t saturatingMultiply(std::uint64_t a, std::uint64_t b) noe
 ///
 ///     auto work = hipgauge::Work::items(n).gridStride().sharedPerThread(4).blockPowerOfTwo();
 class Work {
+  // These come first: clang cannot evaluate a member template that is defined after its caller.
+  using Spec = detail::WorkSpec;
+
+  constexpr Work() noexcept = default;
+
+  template <class Integer>
+  constexpr std::uint64_t count(Integer value) noexcept {
+    static_assert(std::is_integral_v<Integer>, "a number of items is an integer");
+    if constexpr (std::is_signed_v<Integer>) {
+      spec_.invalid = spec_.invalid || value < 0;
+    }
+    return static_cast<std::uint64_t>(value);
+  }
+
+  template <class Value>
+  [[nodiscard]] constexpr Work with(Value Spec::* member, Value value) const noexcept {
+    Work work = *this;
+    work.spec_.*member = value;
+    return work;
+  }
+
+  [[nodiscard]] constexpr Work validIf(bool condition) const noexcept {
+    return with(&Spec::invalid, spec_.invalid || !condition);
+  }
+
+  Spec spec_;
+
  public:
   /// Items in one, two or three dimensions, of any integer type. Until told otherwise, the kernel
   /// handles one item in each thread and ignores the threads past the end.
@@ -190,33 +217,6 @@ class Work {
   friend constexpr const detail::WorkSpec& workSpec(const Work& work) noexcept {
     return work.spec_;
   }
-
- private:
-  using Spec = detail::WorkSpec;
-
-  constexpr Work() noexcept = default;
-
-  template <class Integer>
-  constexpr std::uint64_t count(Integer value) noexcept {
-    static_assert(std::is_integral_v<Integer>, "a number of items is an integer");
-    if constexpr (std::is_signed_v<Integer>) {
-      spec_.invalid = spec_.invalid || value < 0;
-    }
-    return static_cast<std::uint64_t>(value);
-  }
-
-  template <class Value>
-  [[nodiscard]] constexpr Work with(Value Spec::* member, Value value) const noexcept {
-    Work work = *this;
-    work.spec_.*member = value;
-    return work;
-  }
-
-  [[nodiscard]] constexpr Work validIf(bool condition) const noexcept {
-    return with(&Spec::invalid, spec_.invalid || !condition);
-  }
-
-  Spec spec_;
 };
 
 }  // namespace hipgauge

@@ -11,7 +11,7 @@ __attribute__((device, noinline)) float recurse(float* p, int n) {
 }
 
 extern "C" KERNEL void calls(float* p, int n) {
-  int unused;
+  int unused;  // NOLINT(clang-diagnostic-unused-variable): a warning among the remarks
   p[0] = recurse(p, n);
 }
 

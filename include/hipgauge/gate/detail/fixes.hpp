@@ -52,7 +52,7 @@ inline std::string wavesFix(const KernelRecord& record, std::optional<int> block
 }
 
 inline std::string vgprSpillFix(const KernelRecord& record) {
-  const std::string liveValues = "keep fewer values live (smaller tiles, less unrolling)";
+  std::string liveValues = "keep fewer values live (smaller tiles, less unrolling)";
   const std::optional<Target> target = findTarget(record.usage.target);
   if (!target || !record.isComplete()) return liveValues;
   const KernelAttributes& kernel = record.usage.attributes;

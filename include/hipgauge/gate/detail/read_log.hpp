@@ -13,7 +13,7 @@ inline ParsedRemarks readRemarkLog(const std::string& path) {
   std::string chunk;
   bool more = readChunk(input.get(), input.name(), chunk);
   const std::string head = decodeText(chunk);
-  if (mentions(head.substr(0, 256), {"", 1})) {
+  if (head.find('\0') < 256) {
     throw Error(ErrorCode::badFormat,
                 input.name() + ": is not a text log; 'hipgauge inspect' reads binaries");
   }
