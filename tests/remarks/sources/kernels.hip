@@ -11,7 +11,7 @@ __attribute__((device, noinline)) float recurse(float* p, int n) {
 }
 
 extern "C" KERNEL void calls(float* p, int n) {
-  int unused;  // NOLINT(clang-diagnostic-unused-variable): a warning among the remarks
+  int unused;  // NOLINT(clang-diagnostic-unused-variable): the tests need a warning
   p[0] = recurse(p, n);
 }
 
