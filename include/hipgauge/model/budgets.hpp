@@ -1,6 +1,5 @@
 #pragma once
 
-#include <climits>
 #include <cstddef>
 #include <cstdint>
 #include <hipgauge/model/attributes.hpp>
@@ -62,10 +61,8 @@ namespace detail {
 /// If no block fits, the one whose refusal says why.
 constexpr int fullestBlock(const Target& target, const KernelAttributes& kernel,
                            std::size_t dynamicShared, int preferred) noexcept {
+  if (const int required = requiredThreadsOf(kernel)) return required;
   const OccupancyModel model(target, kernel);
-  if (kernel.requiredBlock && kernel.requiredBlock->volume() != 0) {
-    return static_cast<int>(lesser<std::uint64_t>(kernel.requiredBlock->volume(), INT_MAX));
-  }
   const UnitShape& shape = model.shape();
   int best = lesser(shape.waveSize, model.launchBound());
   int bestWaves = 0;

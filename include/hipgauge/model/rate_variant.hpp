@@ -31,8 +31,7 @@ struct VariantRating {
                                                   const KernelAttributes& kernel,
                                                   const LaunchConfig& config) noexcept {
   const detail::OccupancyModel model(device.target, kernel);
-  const auto threads =
-      static_cast<std::int64_t>(detail::lesser<std::uint64_t>(config.block.volume(), INT32_MAX));
+  const std::int64_t threads = detail::threadsIn(config.block);
   VariantRating rating;
   rating.occupancy = model.at(threads, config.dynamicSharedBytes);
   rating.sharedBytes = model.totalShared(config.dynamicSharedBytes);

@@ -79,7 +79,6 @@ class RemarkParser {
   detail::RemarkCollector collector_;
   detail::OutputFilter filter_;
   std::string partialLine_;
-
   bool lastWasTagged_ = false;
 };
 

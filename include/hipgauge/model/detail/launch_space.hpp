@@ -37,7 +37,7 @@ class LaunchSpace {
         items_(spec_.y == 1 && spec_.z == 1 ? spec_.x : work.itemCount()),
         units_(usableUnits(device, model.shape(), spec_.multiprocessors)),
         largest_(lesser(model.launchBound(), spec_.atMost)),
-        required_(kernel.requiredBlock ? threadsIn(*kernel.requiredBlock) : 0),
+        required_(requiredThreadsOf(kernel)),
         nvidia_(model.shape().unit == Unit::sm),
         unconstrained_(required_ == 0 && spec_.multipleOf == 1 && !spec_.powerOfTwo),
         usesShared_((spec_.sharedFixed | spec_.sharedPerThread) != 0 || spec_.hasSharedFunction ||
@@ -181,10 +181,6 @@ class LaunchSpace {
   static constexpr std::uint32_t maxBlockDepth = 64;
   /// In y and z. NVIDIA's limit, and the one that AMD's newer runtimes state.
   static constexpr std::uint64_t maxGridHeight = 65535;
-
-  static constexpr int threadsIn(const Dim3& block) noexcept {
-    return static_cast<int>(lesser<std::uint64_t>(block.volume(), INT32_MAX));
-  }
 
   [[nodiscard]] constexpr std::size_t sharedBytes(int threads) const noexcept {
     return usesShared_ ? work_.dynamicSharedBytes(threads) : 0;

@@ -14,6 +14,16 @@
 
 namespace hipgauge::detail {
 
+/// The threads of a block, or the largest `int` if there are more.
+constexpr int threadsIn(const Dim3& block) noexcept {
+  return static_cast<int>(lesser<std::uint64_t>(block.volume(), INT32_MAX));
+}
+
+/// The threads of the kernel's required block, or 0 if it has none.
+constexpr int requiredThreadsOf(const KernelAttributes& kernel) noexcept {
+  return kernel.requiredBlock ? threadsIn(*kernel.requiredBlock) : 0;
+}
+
 /// The occupancy formula for one kernel on one target, with everything that does not depend on
 /// the launch worked out once.
 class OccupancyModel {

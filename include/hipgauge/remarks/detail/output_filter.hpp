@@ -64,7 +64,6 @@ class OutputFilter {
   void flush() {
     for (const Line& line : held_) {
       // Clang ends a caret's colour at the start of the next line, which may be ours to drop.
-
       if (line.kind != Kind::dropped) {
         output_ += line.raw;
       } else if (lastWasKept_ && hasPrefix(line.raw, colourReset)) {

@@ -109,7 +109,6 @@ class RemarkCollector {
  private:
   struct Draft {
     std::size_t index = 0;  // into remarks_
-
     std::vector<std::pair<std::string, std::string>> fields;
     std::vector<std::string> contested;
 

@@ -47,8 +47,7 @@ class KernelState : public ResolvedKernel {
                           lesser(gpu.sharedBytesPerBlock, attributes.sharedSizeBytes)) {
     if (!gpu.inTables) return;
     // The answer depends on the block only through its number of waves.
-    const int required = static_cast<int>(
-        lesser<std::uint64_t>(attributes.requiredBlock.value_or(Dim3(0)).volume(), INT32_MAX));
+    const int required = requiredThreadsOf(attributes);
     tabledFrom_ = greater(required, 1);
     tabledTo_ = required != 0 ? lesser(required, model.launchBound()) : model.launchBound();
     for (int block = tabledTo_; block >= tabledFrom_; block -= stride) {

@@ -17,14 +17,14 @@ namespace hipgauge::detail {
 /// Cuts a persistent grid down to the blocks that are sure to be resident.
 inline LaunchConfig clampToResident(const KernelState& kernel, const Work& work,
                                     LaunchConfig config) {
-  const WorkSpec& spec = workSpec(work);
-  if (spec.mapping != Mapping::persistent || config.grid.volume() == 0) return config;
+  if (config.grid.volume() == 0) return config;
 
   std::int64_t most = kernel.cooperativeGrid(static_cast<std::int64_t>(config.block.volume()),
                                              config.dynamicSharedBytes);
   if (most == 0) return {0, 0, 0, LaunchReason::doesNotFit};
   if (!kernel.trusted) {
-    const int units = usableUnits(kernel.spec, kernel.model.shape(), spec.multiprocessors);
+    const int units =
+        usableUnits(kernel.spec, kernel.model.shape(), workSpec(work).multiprocessors);
     most = lesser<std::int64_t>(most, units);
   }
   for (std::uint32_t* side : {&config.grid.x, &config.grid.y, &config.grid.z}) {
