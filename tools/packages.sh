@@ -7,7 +7,8 @@ example_packages=(g++ cmake ninja-build libzstd-dev zlib1g-dev libcli11-dev libf
 # Left out where ROCm is already installed.
 hip_packages=(hipcc libamdhip64-dev libhsa-runtime-dev rocm-device-libs)
 
-test_packages=(libboost-test-dev clang-22 lld-22 clang-tools-22 llvm-22 pkg-config git dpkg-dev file)
+test_packages=(libboost-test-dev clang-22 lld-22 clang-tools-22 llvm-22 pkg-config git dpkg-dev file
+  make)
 
 extra_packages=(clang-19 lld-19 clang-tools-19 libclang-rt-22-dev libamd-comgr-dev
   libbenchmark-dev ccache chromium)

@@ -1,4 +1,3 @@
-find_program(HIPGAUGE_HIPCC hipcc REQUIRED)
 set(sources baseline_test.cpp check_test.cpp compile_test.cpp diff_test.cpp fixtures.cpp
   header_test.cpp project_test.cpp sweep_test.cpp)
 set(definitions
@@ -32,9 +31,9 @@ if(HIPGAUGE_BUILD_EXAMPLES)
   add_test(NAME jit_cache_clear COMMAND ${CMAKE_COMMAND} -E rm -rf ${cache})
   add_test(NAME jit_cache COMMAND jit_cache ${cache} ${HIPGAUGE_CLANG})
   set_tests_properties(jit_cache_clear PROPERTIES FIXTURES_SETUP empty_jit_cache)
-  set_tests_properties(jit_cache PROPERTIES FIXTURES_REQUIRED empty_jit_cache)
+  set_tests_properties(jit_cache PROPERTIES FIXTURES_REQUIRED empty_jit_cache
+    FIXTURES_SETUP full_jit_cache)
   add_test(NAME jit_cache_in_a_new_process COMMAND jit_cache ${cache} ${HIPGAUGE_CLANG})
-  set_tests_properties(jit_cache PROPERTIES FIXTURES_SETUP full_jit_cache)
   set_tests_properties(jit_cache_in_a_new_process PROPERTIES FIXTURES_REQUIRED full_jit_cache
     PASS_REGULAR_EXPRESSION "^hit : n_regs 128, n_max_threads 1024, n_spills [1-9]")
 endif()

@@ -1,4 +1,3 @@
-find_program(HIPGAUGE_HIPCC hipcc REQUIRED)
 get_target_property(hip_library hip::amdhip64 LOCATION)
 cmake_path(GET hip_library PARENT_PATH hip_folder)
 set(link_flags ${hip_library} -Wl,-rpath,${hip_folder} -lzstd -lz -ldl -pthread)
