@@ -38,9 +38,9 @@ namespace hipgauge {
                                          std::size_t dynamicSharedBytes = 0) noexcept {
   const detail::OccupancyModel model(target, kernel);
   const int byRegisters = model.wavesPerSimd() * model.shape().simds * model.shape().waveSize;
-  const std::uint64_t required = kernel.requiredBlock ? kernel.requiredBlock->volume() : 0;
+  const int required = detail::requiredThreadsOf(kernel);
   const int block = required != 0 && required <= detail::maxBlockThreads
-                        ? static_cast<int>(required)
+                        ? required
                         : detail::lesser(byRegisters, model.launchBound());
   return model.blocks(block, dynamicSharedBytes) > 0 ? block : 0;
 }

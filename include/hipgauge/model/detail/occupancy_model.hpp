@@ -31,7 +31,7 @@ class OccupancyModel {
   constexpr OccupancyModel(const Target& target, const KernelAttributes& kernel) noexcept
       : shape_(target, kernel),
         launchBound_(launchBoundOf(kernel)),
-        requiredThreads_(kernel.requiredBlock ? kernel.requiredBlock->volume() : 0),
+        requiredThreads_(requiredThreadsOf(kernel)),
         staticShared_(kernel.sharedSizeBytes),
         staticSharedBlocks_(shape_.blocksByShared(kernel.sharedSizeBytes, shape_.sharedGranule)),
         standingCaveat_(standingCaveatOf(target, kernel)) {
@@ -130,9 +130,7 @@ class OccupancyModel {
 
   [[nodiscard]] constexpr Misfit refusal(std::int64_t block) const noexcept {
     if (block < 1 || block > maxBlockThreads) return Misfit::blockSize;
-    if (requiredThreads_ != 0 && static_cast<std::uint64_t>(block) != requiredThreads_) {
-      return Misfit::requiredBlock;
-    }
+    if (requiredThreads_ != 0 && block != requiredThreads_) return Misfit::requiredBlock;
     if (block > launchBound_) return Misfit::launchBound;
     return shape_.hasWaveSize ? Misfit::none : Misfit::waveSize;
   }
@@ -203,7 +201,7 @@ class OccupancyModel {
 
   UnitShape shape_;
   int launchBound_;
-  std::uint64_t requiredThreads_;
+  int requiredThreads_;
   std::size_t staticShared_;
   int staticSharedBlocks_;
   Caveat standingCaveat_;
