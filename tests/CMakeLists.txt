@@ -4,6 +4,8 @@ option(HIPGAUGE_TEST_EXTRAS
 find_package(Boost 1.70 REQUIRED COMPONENTS unit_test_framework)
 find_package(nlohmann_json 3.9 REQUIRED)
 find_program(HIPGAUGE_CLANG clang++-22 REQUIRED DOC "The clang that compiles the tests' kernels")
+include(toolchain.cmake)
+hipgauge_llvm_tools_folder(llvm_bin ${HIPGAUGE_CLANG})
 
 if(NOT TARGET hipgauge::hipgauge)
   message(FATAL_ERROR "The tests need HIP. tools/packages.sh lists Debian's packages.")
@@ -19,6 +21,8 @@ if(HIPGAUGE_PLATFORM STREQUAL "nvidia")
   return()
 endif()
 find_program(HIPGAUGE_HIPCC hipcc REQUIRED)
+add_test(NAME toolchain COMMAND ${CMAKE_COMMAND} -DCLANG=${HIPGAUGE_CLANG} -DNVCC=${HIPGAUGE_NVCC}
+  -P ${CMAKE_CURRENT_SOURCE_DIR}/toolchain_test.cmake)
 add_subdirectory(model)
 add_subdirectory(binary)
 add_subdirectory(headers)

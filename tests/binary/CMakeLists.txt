@@ -2,9 +2,6 @@ if(NOT HIPGAUGE_WITH_ZSTD OR NOT HIPGAUGE_WITH_ZLIB)
   message(FATAL_ERROR "The tests need zstd and zlib. tools/packages.sh lists Debian's packages.")
 endif()
 
-file(REAL_PATH ${HIPGAUGE_CLANG} llvm_bin)
-cmake_path(GET llvm_bin PARENT_PATH llvm_bin)
-
 # Debian's builds, whose kernel counts are known.
 find_library(HIPGAUGE_ROCRAND librocrand.so.1.1 REQUIRED)
 set(definitions

@@ -84,8 +84,6 @@ runtime_suite(simulated SIMULATED
   SOURCES containers_test.cpp devices_test.cpp hip_oracle_test.cpp
   GPUS ${gpus} HIP6_GPUS ${newer_gpus})
 find_library(HIPGAUGE_ROCRAND librocrand.so.1.1 REQUIRED)
-file(REAL_PATH ${HIPGAUGE_CLANG} llvm_bin)
-cmake_path(GET llvm_bin PARENT_PATH llvm_bin)
 target_compile_definitions(simulated_objects PRIVATE
   HIPGAUGE_ROCRAND="${HIPGAUGE_ROCRAND}" HIPGAUGE_LLVM_BIN="${llvm_bin}")
 
