@@ -11,6 +11,12 @@ if(NOT TARGET hipgauge::hipgauge)
   message(FATAL_ERROR "The tests need HIP. tools/packages.sh lists Debian's packages.")
 endif()
 
+if(NOT HIPGAUGE_PLATFORM STREQUAL "nvidia")
+  find_program(HIPGAUGE_HIPCC hipcc REQUIRED)
+  # Debian's build, whose kernel count is known.
+  find_library(HIPGAUGE_ROCRAND librocrand.so.1.1 REQUIRED)
+endif()
+
 add_subdirectory(support)
 add_subdirectory(simhsa)
 add_subdirectory(runtime)
@@ -20,7 +26,6 @@ add_subdirectory(launch)
 if(HIPGAUGE_PLATFORM STREQUAL "nvidia")
   return()
 endif()
-find_program(HIPGAUGE_HIPCC hipcc REQUIRED)
 add_test(NAME toolchain COMMAND ${CMAKE_COMMAND} -DCLANG=${HIPGAUGE_CLANG} -DNVCC=${HIPGAUGE_NVCC}
   -P ${CMAKE_CURRENT_SOURCE_DIR}/toolchain_test.cmake)
 add_subdirectory(model)

@@ -2,8 +2,6 @@ if(NOT HIPGAUGE_WITH_ZSTD OR NOT HIPGAUGE_WITH_ZLIB)
   message(FATAL_ERROR "The tests need zstd and zlib. tools/packages.sh lists Debian's packages.")
 endif()
 
-# Debian's builds, whose kernel counts are known.
-find_library(HIPGAUGE_ROCRAND librocrand.so.1.1 REQUIRED)
 set(definitions
   HIPGAUGE_SAMPLES="${CMAKE_CURRENT_BINARY_DIR}/samples"
   HIPGAUGE_LLVM_BIN="${llvm_bin}"

@@ -13,7 +13,6 @@ endif()
 if(HIPGAUGE_PLATFORM STREQUAL "nvidia")
   return()
 endif()
-find_library(HIPGAUGE_ROCRAND librocrand.so.1.1 REQUIRED)
 hipgauge_add_test(launch
   SOURCES launch_properties_test.cpp select_launch_test.cpp tuning_cache_test.cpp
     tuning_logic_test.cpp ../cli/launch_test.cpp

@@ -11,7 +11,6 @@ if(HIPGAUGE_NVCC)
   target_include_directories(cuda_oracle_test SYSTEM PRIVATE ${cuda_include})
 endif()
 
-find_library(HIPGAUGE_ROCRAND librocrand.so.1.1 REQUIRED)
 hipgauge_add_test(occupancy_command
   SOURCES ../cli/occupancy_test.cpp
   LIBRARIES nlohmann_json::nlohmann_json

@@ -83,7 +83,6 @@ endif()
 runtime_suite(simulated SIMULATED
   SOURCES containers_test.cpp devices_test.cpp hip_oracle_test.cpp
   GPUS ${gpus} HIP6_GPUS ${newer_gpus})
-find_library(HIPGAUGE_ROCRAND librocrand.so.1.1 REQUIRED)
 target_compile_definitions(simulated_objects PRIVATE
   HIPGAUGE_ROCRAND="${HIPGAUGE_ROCRAND}" HIPGAUGE_LLVM_BIN="${llvm_bin}")
 
