@@ -20,6 +20,7 @@ install(FILES
   ${PROJECT_BINARY_DIR}/hipgaugeConfigVersion.cmake
   cmake/hipgaugeConfig.cmake
   cmake/HipgaugeCodeObject.cmake
+  cmake/HipgaugeCompiled.cmake
   cmake/HipgaugeDependencies.cmake
   cmake/HipgaugeEmbed.cmake
   cmake/HipgaugeGate.cmake

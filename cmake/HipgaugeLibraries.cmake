@@ -1,4 +1,5 @@
-# The header-only targets: hipgauge::model, hipgauge::storage and hipgauge::hipgauge.
+# The library's targets, for a build from source.
+include(${CMAKE_CURRENT_LIST_DIR}/HipgaugeCompiled.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/HipgaugeDependencies.cmake)
 
 add_library(hipgauge_model INTERFACE)
@@ -14,6 +15,7 @@ target_include_directories(hipgauge_model ${_system} INTERFACE
 
 _hipgauge_link_model(hipgauge_model)
 _hipgauge_add_layers()
+_hipgauge_add_compiled()
 if(NOT TARGET hipgauge::hipgauge)
   message(STATUS "hipgauge: HIP was not found, so there is hipgauge::model but no hipgauge::hipgauge")
 endif()

@@ -1,4 +1,5 @@
-# find_package(hipgauge [COMPONENTS model storage hipgauge cli]): a component is a target.
+# find_package(hipgauge [COMPONENTS model storage hipgauge compiled_model compiled cli])
+# A component is a target.
 if(CMAKE_VERSION VERSION_LESS 3.21)
   set(hipgauge_FOUND FALSE)
   set(hipgauge_NOT_FOUND_MESSAGE "hipgauge needs CMake 3.21 or later.")
@@ -8,10 +9,12 @@ cmake_policy(VERSION 3.21)
 
 # HIP's own package stops the configure under some compilers, so it is left alone unless wanted.
 set(_hipgauge_without_hip FALSE)
-if(hipgauge_FIND_COMPONENTS AND NOT "hipgauge" IN_LIST hipgauge_FIND_COMPONENTS)
+if(hipgauge_FIND_COMPONENTS AND NOT "hipgauge" IN_LIST hipgauge_FIND_COMPONENTS
+    AND NOT "compiled" IN_LIST hipgauge_FIND_COMPONENTS)
   set(_hipgauge_without_hip TRUE)
 endif()
 
+include(${CMAKE_CURRENT_LIST_DIR}/HipgaugeCompiled.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/HipgaugeDependencies.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/HipgaugeHip.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/HipgaugeCodeObject.cmake)
@@ -22,6 +25,9 @@ if(NOT TARGET hipgauge::model)
   _hipgauge_link_model(hipgauge::model)
 endif()
 _hipgauge_add_layers()
+if(CMAKE_CXX_COMPILER_LOADED)
+  _hipgauge_add_compiled()
+endif()
 
 foreach(_hipgauge_component IN LISTS hipgauge_FIND_COMPONENTS)
   if(TARGET hipgauge::${_hipgauge_component})

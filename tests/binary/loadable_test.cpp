@@ -1,7 +1,7 @@
 // Which code object of a file is given to HIP for a GPU.
 
 #include <boost/test/unit_test.hpp>
-#include <hipgauge/binary/detail/loadable.hpp>
+#include <hipgauge/binary/detail/amdgpu/loadable.hpp>
 #include <support/files.hpp>
 #include <support/process.hpp>
 

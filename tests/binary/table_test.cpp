@@ -2,11 +2,11 @@
 
 #include <boost/test/unit_test.hpp>
 #include <filesystem>
-#include <hipgauge/binary/detail/pattern.hpp>
 #include <support/files.hpp>
 #include <support/process.hpp>
 
 #include "forge.hpp"
+#include "input/pattern.hpp"
 #include "oracle.hpp"
 
 namespace hipgauge::test {

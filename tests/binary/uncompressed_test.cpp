@@ -4,7 +4,7 @@
 #undef HIPGAUGE_WITH_ZLIB
 
 #include <boost/test/unit_test.hpp>
-#include <hipgauge/binary/detail/inflate.hpp>
+#include <hipgauge/binary/detail/containers/inflate.hpp>
 #include <support/files.hpp>
 
 BOOST_AUTO_TEST_CASE(theErrorNamesTheMacro) {

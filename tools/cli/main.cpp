@@ -2,7 +2,7 @@
 
 #include <hipgauge/version.hpp>
 
-#include "commands.hpp"
+#include "subcommands/commands.hpp"
 
 int main(int argc, char** argv) {
   namespace cli = hipgauge::cli;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <hipgauge/binary/detail/symbol_expressions.hpp>
-#include <hipgauge/binary/detail/symbol_names.hpp>
-#include <hipgauge/binary/detail/symbol_types.hpp>
+#include <hipgauge/binary/detail/demangler/expressions.hpp>
+#include <hipgauge/binary/detail/demangler/names.hpp>
+#include <hipgauge/binary/detail/demangler/types.hpp>
 #include <string>
 #include <string_view>
 

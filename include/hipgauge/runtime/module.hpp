@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <hipgauge/binary/detail/kernel_names.hpp>
 #include <hipgauge/binary/detail/mapped_file.hpp>
 #include <hipgauge/error.hpp>
 #include <hipgauge/runtime/detail/hip.hpp>
-#include <hipgauge/runtime/detail/kernel_names.hpp>
 #include <hipgauge/runtime/detail/loaded_object.hpp>
 #include <hipgauge/runtime/device.hpp>
 #include <hipgauge/runtime/kernel.hpp>

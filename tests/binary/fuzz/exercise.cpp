@@ -1,13 +1,13 @@
 #include "exercise.hpp"
 
 #include <hipgauge/binary.hpp>
-#include <hipgauge/binary/detail/loadable.hpp>
-#include <hipgauge/binary/detail/pattern.hpp>
+#include <hipgauge/binary/detail/amdgpu/loadable.hpp>
 #include <hipgauge/model/detail/padding.hpp>
 #include <stdexcept>
 #include <vector>
 
 #include "../forge.hpp"
+#include "input/pattern.hpp"
 
 namespace hipgauge::test {
 namespace {

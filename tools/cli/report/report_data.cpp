@@ -1,14 +1,15 @@
-#include "report_data.hpp"
+#include "report/report_data.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <deque>
-#include <hipgauge/detail/assessment.hpp>
-#include <hipgauge/detail/occupancy_curves.hpp>
 #include <hipgauge/detail/printable.hpp>
 #include <set>
 #include <unordered_map>
+
+#include "output/assessment.hpp"
+#include "output/occupancy_curves.hpp"
 
 namespace hipgauge::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "../kernel_query.hpp"
+#include "input/kernel_query.hpp"
 
 namespace hipgauge::cli {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <hipgauge/binary/detail/bytes.hpp>
+#include <hipgauge/binary/detail/containers/scan.hpp>
 #include <hipgauge/binary/detail/format.hpp>
-#include <hipgauge/binary/detail/scan.hpp>
 #include <hipgauge/binary/detail/target_id.hpp>
 #include <hipgauge/detail/wording.hpp>
 #include <string>

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstddef>
-#include <hipgauge/binary/detail/code_object.hpp>
+#include <hipgauge/binary/detail/amdgpu/code_object.hpp>
+#include <hipgauge/binary/detail/containers/scan.hpp>
 #include <hipgauge/binary/detail/contents.hpp>
 #include <hipgauge/binary/detail/directory.hpp>
 #include <hipgauge/binary/detail/mapped_file.hpp>
 #include <hipgauge/binary/detail/parallel.hpp>
-#include <hipgauge/binary/detail/scan.hpp>
 #include <hipgauge/binary/detail/target_id.hpp>
 #include <hipgauge/binary/kernel_info.hpp>
 #include <hipgauge/binary/notice.hpp>

@@ -4,8 +4,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <hipgauge/binary/detail/containers/scan.hpp>
 #include <hipgauge/binary/detail/mapped_file.hpp>
-#include <hipgauge/binary/detail/scan.hpp>
 #include <hipgauge/binary/detail/target_id.hpp>
 #include <hipgauge/binary/kernel_table.hpp>
 #include <hipgauge/error.hpp>

@@ -3,9 +3,9 @@
 #include <atomic>
 #include <cstdint>
 #include <cstdlib>
+#include <hipgauge/binary/detail/amdgpu/loadable.hpp>
 #include <hipgauge/binary/detail/elf.hpp>
 #include <hipgauge/binary/detail/format.hpp>
-#include <hipgauge/binary/detail/loadable.hpp>
 #include <hipgauge/detail/printable.hpp>
 #include <hipgauge/error.hpp>
 #include <hipgauge/runtime/detail/hip.hpp>

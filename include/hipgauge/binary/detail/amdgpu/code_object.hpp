@@ -1,0 +1,179 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <hipgauge/binary/detail/amdgpu/descriptor.hpp>
+#include <hipgauge/binary/detail/amdgpu/note_kernel.hpp>
+#include <hipgauge/binary/detail/bytes.hpp>
+#include <hipgauge/binary/detail/containers/scan.hpp>
+#include <hipgauge/binary/detail/elf.hpp>
+#include <hipgauge/binary/detail/limits.hpp>
+#include <hipgauge/binary/detail/msgpack.hpp>
+#include <hipgauge/binary/detail/target_id.hpp>
+#include <hipgauge/binary/kernel_info.hpp>
+#include <hipgauge/model/targets.hpp>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hipgauge::detail {
+
+/// The file that code objects are being read from. Threads share it.
+struct KernelSource {
+  std::string file;
+  /// Keeps the file's bytes valid. If null, notes are copied.
+  std::shared_ptr<const void> mapping;
+  std::atomic<std::size_t> kernelCount{0};
+  std::atomic<std::size_t> metadataSize{0};
+};
+
+/// Reads an AMDGPU code object, v3 or later.
+class CodeObjectReader {
+ public:
+  /// `image` is `container` itself, or an entry that was decompressed from it.
+  CodeObjectReader(const Part& image, const Part& container) : elf_(image.bytes) {
+    elf_.checkBounds();
+    origin_ = {std::string(image.member), container.bytes.offset(),
+               image.bytes.size(),        container.knownFormat == Format::compressedBundle,
+               elf_.isRelocatable(),      static_cast<int>(elf_.abiVersion()) + 2};
+    elf_.forEachNote([this](std::string_view owner, std::uint32_t type, const Bytes& description) {
+      constexpr std::uint32_t metadataType = 32;  // NT_AMDGPU_METADATA
+      if (owner == "AMDGPU" && type == metadataType) notes_.push_back(description);
+    });
+    target_ = readTarget(image.label);
+    hardware_ = findTarget(target_);
+  }
+
+  [[nodiscard]] const Elf& elf() const noexcept { return elf_; }
+  [[nodiscard]] const std::string& target() const noexcept { return target_; }
+  [[nodiscard]] const KernelOrigin& origin() const noexcept { return origin_; }
+
+  /// Appends the kernels of every note.
+  void readKernels(KernelSource& source, std::vector<KernelInfo>& kernels) const {
+    const DescriptorTable descriptors(elf_);
+    if (notes_.empty() && !descriptors.empty()) {
+      failAt(elf_.file().offset(), "the code object has kernels but no metadata note");
+    }
+    for (const Bytes& note : notes_) {
+      if (const auto total = source.metadataSize += note.size(); total > limits::metadataPerFile) {
+        failLimit(note.offset(), "the size of the metadata", total, limits::metadataPerFile);
+      }
+      const auto record = std::make_shared<NoteRecord>();
+      *record = {source.file, target_, origin_, note, {}, nullptr};
+      if (source.mapping && !origin_.compressed) {
+        record->mapping = source.mapping;
+      } else {
+        record->noteCopy = note.text();
+        record->note = Bytes(record->noteCopy.data(), note.size(), note.offset());
+      }
+      readNote(record, descriptors, source, kernels);
+    }
+  }
+
+ private:
+  /// The ELF header is what loaders go by. Only a processor that it numbers in a way we do not
+  /// know is named from the note, or failing that from the container's `label`.
+  [[nodiscard]] std::string readTarget(std::string_view label) const {
+    const std::uint32_t flags = elf_.flags();
+    const int machine = static_cast<int>(flags & 0xffU);
+    TargetId id;
+    for (const TargetRow& row : targetRows) {
+      if (row.elfMachine == machine && machine != 0) id.processor = row.name;
+    }
+    if (id.processor.empty()) {
+      const auto named = parseTargetId(targetOfNote().value_or(label));
+      if (!named || named->processor.size() > limits::targetIdLength) {
+        return "amdgcn-" + hexOffset(flags & 0xffU);
+      }
+      id.processor = named->processor;
+    }
+    if (origin_.codeObjectVersion == 3) {
+      // v3 has one bit a feature and no "either": HIP takes a clear bit as "off".
+      const std::string_view name = id.processor;
+      const bool hasSramecc = name == "gfx906" || name == "gfx908" || name == "gfx90a";
+      const bool hasXnack =
+          hasPrefix(name, "gfx9") || hasPrefix(name, "gfx101") || name == "gfx810";
+      if (hasSramecc || (flags & 0x200U) != 0) id.sramecc = (flags & 0x200U) != 0;
+      if (hasXnack || (flags & 0x100U) != 0) id.xnack = (flags & 0x100U) != 0;
+    } else {
+      // Two bits each: unsupported, either, off, on.
+      if ((flags & 0x800U) != 0) id.sramecc = (flags & 0x400U) != 0;
+      if ((flags & 0x200U) != 0) id.xnack = (flags & 0x100U) != 0;
+    }
+    return id.text();
+  }
+
+  [[nodiscard]] std::optional<std::string_view> targetOfNote() const {
+    if (notes_.empty()) return std::nullopt;
+    MsgpackCursor(notes_[0]).value();  // Metadata takes well-formed bytes.
+    return Metadata(notes_[0])["amdhsa.target"].asString();
+  }
+
+  void readNote(const std::shared_ptr<NoteRecord>& record, const DescriptorTable& descriptors,
+                KernelSource& source, std::vector<KernelInfo>& kernels) const {
+    MsgpackCursor cursor(record->note);
+    for (auto keys = cursor.open(MsgpackToken::map, "the note"); keys > 0; --keys) {
+      const MsgpackToken key = cursor.value(1);
+      if (key.type != MsgpackToken::string || key.text() != "amdhsa.kernels") {
+        cursor.value(1);
+        continue;
+      }
+      std::uint64_t count = cursor.open(MsgpackToken::array, "amdhsa.kernels");
+      if (const std::size_t total = source.kernelCount += count; total > limits::kernelsPerFile) {
+        failLimit(cursor.offset(), "the number of kernels", total, limits::kernelsPerFile);
+      }
+      constexpr std::size_t smallestUsualKernel = 256;
+      if (kernels.empty()) kernels.reserve(lesser(count, cursor.left() / smallestUsualKernel));
+      for (NoteKernelReader reader(cursor); count > 0; --count) {
+        const Bytes start = cursor.rest();
+        const NoteKernel stated = reader.read();
+        KernelInfo& kernel = kernels.emplace_back();
+        kernel.target = record->target;
+        kernel.file = record->file;
+        kernel.record_ = record;
+        kernel.map_ = start.slice(0, start.size() - cursor.left(), "a kernel");
+        describe(stated, descriptors, kernel);
+      }
+    }
+  }
+
+  void describe(const NoteKernel& stated, const DescriptorTable& descriptors,
+                KernelInfo& kernel) const {
+    const Bytes& start = kernel.map_;
+    kernel.name =
+        !stated.name.empty() ? stated.name : stated.symbol.substr(0, stated.symbol.rfind(".kd"));
+    if (kernel.name.empty()) failAt(start.offset(), "corrupt metadata: a kernel has no name");
+
+    KernelAttributes& attributes = kernel.attributes = stated.attributes;
+    const std::optional<KernelDescriptor> descriptor =
+        !stated.symbol.empty() ? descriptors.find(stated.symbol)
+                               : descriptors.find(std::string(kernel.name) + ".kd");
+    if (descriptor && hardware_) descriptor->decode(*hardware_, attributes);
+    if (descriptor && !attributes.dynamicStack && origin_.codeObjectVersion >= 5) {
+      attributes.dynamicStack = descriptor->dynamicStack();
+    }
+
+    // These three cannot be unknown, so where the note is silent the descriptor must speak.
+    if ((!stated.vgprs && !attributes.allocatedVgprs) ||
+        (!descriptor && (!stated.scratchBytes || !stated.sharedBytes))) {
+      failAt(start.offset(), "neither the note nor a descriptor gives the resources of kernel " +
+                                 std::string(kernel.name));
+    }
+    attributes.numRegs = stated.vgprs.value_or(attributes.allocatedVgprs.value_or(0));
+    attributes.localSizeBytes =
+        stated.scratchBytes.value_or(descriptor ? descriptor->scratchBytes() : 0);
+    attributes.sharedSizeBytes =
+        stated.sharedBytes.value_or(descriptor ? descriptor->sharedBytes() : 0);
+  }
+
+  Elf elf_;
+  KernelOrigin origin_;
+  std::vector<Bytes> notes_;
+  std::string target_;
+  std::optional<Target> hardware_;
+};
+
+}  // namespace hipgauge::detail

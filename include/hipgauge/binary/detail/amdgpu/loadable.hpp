@@ -1,0 +1,112 @@
+#pragma once
+
+#include <cstddef>
+#include <hipgauge/binary/detail/amdgpu/code_object.hpp>
+#include <hipgauge/binary/detail/containers/scan.hpp>
+#include <hipgauge/binary/detail/contents.hpp>
+#include <hipgauge/binary/detail/target_id.hpp>
+#include <hipgauge/binary/kernel_info.hpp>
+#include <hipgauge/detail/wording.hpp>
+#include <hipgauge/error.hpp>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace hipgauge::detail {
+
+/// A bare code object that is safe to give to `hipModuleLoadData`, which takes no length.
+struct LoadableCode {
+  std::string image;  ///< A copy, so it is aligned and outlives its container.
+  std::string target;
+  int codeObjectVersion = 0;
+  std::vector<KernelInfo> kernels;
+};
+
+/// Picks, from each bundle of a file, the code that suits a GPU best.
+class CodeSelector {
+ public:
+  CodeSelector(const std::string& name, std::string_view gpu)
+      : source_{name, nullptr}, gpuText_(gpu), gpu_(parseTargetId(gpu).value_or(TargetId{})) {}
+
+  [[nodiscard]] std::vector<LoadableCode> select(const Bytes& file) {
+    const std::vector<Part> parts = Scanner::scan(file);
+    if (parts.empty()) failNoGpuCode(file);
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      inMemberOf(parts[i], [&] { consider(parts[i]); });
+      if (i + 1 < parts.size() && parts[i + 1].bundle == parts[i].bundle) continue;
+      bestFit_ = 0;
+      bundleStart_ = chosen_.size();
+    }
+    if (chosen_.empty()) failNothingFits();
+    return std::move(chosen_);
+  }
+
+ private:
+  void consider(const Part& part) {
+    const auto wanted = [this](std::string_view label) {
+      const std::optional<TargetId> id = parseTargetId(label);
+      if (!id || targetFit(*id, gpu_) > 0) return true;
+      remember(held_, id->text());
+      return false;
+    };
+    forEachImage(part, wanted, [&](const Part& image) {
+      if (image.format() != Format::codeObject) return unreadable_.add(image, part);
+      const CodeObjectReader reader(image, part);
+      const std::optional<TargetId> id = parseTargetId(reader.target());
+      const int fit = id ? targetFit(*id, gpu_) : 0;
+      if (fit == 0) return remember(held_, reader.target());
+      if (const char* obstacle = whyNotLoadable(reader.elf())) {
+        return remember(obstacles_, "its code for " + reader.target() + obstacle);
+      }
+      if (fit < bestFit_) return;
+      if (fit > bestFit_) chosen_.resize(bundleStart_);
+      bestFit_ = fit;
+      LoadableCode& code = chosen_.emplace_back();
+      code.image = image.bytes.text();
+      code.target = reader.target();
+      code.codeObjectVersion = reader.origin().codeObjectVersion;
+      reader.readKernels(source_, code.kernels);
+    });
+  }
+
+  [[nodiscard]] static const char* whyNotLoadable(const Elf& elf) {
+    if (elf.isRelocatable()) return " is relocatable: link it first, with ld.lld -shared";
+    if (elf.sectionCount() == 0) return " has no section headers, which HIP needs";
+    return nullptr;
+  }
+
+  [[noreturn]] void failNothingFits() const {
+    std::vector<std::string> reasons = obstacles_;
+    for (std::string& text : unreadable_.descriptions()) reasons.push_back(std::move(text));
+    const bool onlyOtherTargets = reasons.empty();
+    if (!held_.empty()) reasons.push_back("the file holds code for " + listed(held_));
+    std::string message = "the GPU needs code for " + std::string(gpuText_);
+    for (std::size_t i = 0; i < reasons.size(); ++i)
+      message += (i == 0 ? ", but " : "; ") + reasons[i];
+    throw Error(onlyOtherTargets ? ErrorCode::wrongTarget : ErrorCode::unsupported, message);
+  }
+
+  KernelSource source_;
+  std::string_view gpuText_;
+  TargetId gpu_;
+  std::vector<LoadableCode> chosen_;
+  std::size_t bundleStart_ = 0;  ///< Where the current bundle's choice starts in `chosen_`.
+  int bestFit_ = 0;              ///< In the current bundle.
+  std::vector<std::string> held_;
+  std::vector<std::string> obstacles_;
+  UnreadableImages unreadable_;
+};
+
+/// The code objects to load from `file`, which may be any container, for the GPU whose full target
+/// id is `gpu`: one for each translation unit that has code for it. `name` is for messages.
+///
+/// Throws `ErrorCode::wrongTarget` if the file holds only other targets, and `unsupported` if it
+/// holds what cannot be loaded, such as bitcode.
+[[nodiscard]] inline std::vector<LoadableCode> selectCode(const Bytes& file,
+                                                          const std::string& name,
+                                                          std::string_view gpu) {
+  return withContext([&] { return name; }, [&] { return CodeSelector(name, gpu).select(file); });
+}
+
+}  // namespace hipgauge::detail

@@ -1,0 +1,3 @@
+target_sources(hipgauge_cli PRIVATE
+  command.cpp
+  numbers.cpp)

@@ -1,0 +1,2 @@
+target_sources(hipgauge_cli PRIVATE
+  gate_common.cpp)

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "gate/baseline_layout.hpp"
+#include "gate/figures.hpp"
+#include "gate/limits.hpp"
+#include "input/kernel_filter.hpp"
+
+namespace hipgauge::detail {
+
+/// Limits for the kernels that a filter matches. A later rule overrides an earlier one, and the
+/// command line, limit by limit.
+struct LimitRule {
+  KernelFilter filter;
+  std::vector<std::pair<Amount Limits::*, Amount>> settings;  ///< An empty amount lifts the limit.
+};
+
+/// A kernel as it was accepted. A figure that is left out is not compared.
+struct BaselineEntry {
+  Figures figures;
+  std::string note = {};
+  std::vector<std::string> comments = {};
+};
+
+struct KernelKey {
+  std::string target;
+  std::string name;
+
+  bool operator<(const KernelKey& other) const {
+    return std::tie(target, name) < std::tie(other.target, other.name);
+  }
+};
+
+struct Baseline {
+  std::vector<LimitRule> rules;
+  std::map<KernelKey, BaselineEntry> entries;
+  BaselineLayout layout;  ///< Its comments are those that belong to no entry.
+};
+
+}  // namespace hipgauge::detail

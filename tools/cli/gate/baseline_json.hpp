@@ -1,0 +1,122 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <hipgauge/detail/nearest.hpp>
+#include <hipgauge/remarks/detail/log_line.hpp>
+#include <hipgauge/storage/detail/usage_json.hpp>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "gate/baseline.hpp"
+
+namespace hipgauge::detail {
+
+inline constexpr int baselineSchemaVersion = 1;
+
+/// In a file that people edit, a key that nobody reads is a limit that nobody checks.
+template <class Fail>
+void refuseUnknownKeys(const Json& object, const std::vector<std::string>& known,
+                       const Fail& fail) {
+  for (const auto& member : object.get_ref<const Json::object_t&>()) {
+    if (std::find(known.begin(), known.end(), member.first) == known.end()) {
+      fail("has the unknown key " + jsonText(member.first) + "; did you mean \"" +
+           nearestNames(member.first, known, 1).front() + "\"?");
+    }
+  }
+}
+
+inline LimitRule readLimitRule(const Json& object, const std::string& path, std::size_t index) {
+  const FieldReader fields(object, path, "limits", index);
+  std::vector<std::string> known{"target", "kernel", "note"};
+  LimitRule rule;
+  fields.read("target", rule.filter.target);
+  if (std::string pattern; fields.read("kernel", pattern)) rule.filter.kernels = {pattern};
+  for (const auto& [key, member] : limitKeys) {
+    known.emplace_back(key);
+    if (object.contains(key)) fields.read(key, rule.settings.emplace_back(member, Amount()).second);
+  }
+  refuseUnknownKeys(object, known, [&](const std::string& cause) { fields.fail(cause); });
+  if (rule.settings.empty()) fields.fail("sets no limit");
+  return rule;
+}
+
+inline std::vector<std::string> baselineEntryKeys() {
+  std::vector<std::string> keys{"target", "name", "note"};
+  for (const FigureInfo& info : allFigures) {
+    if (info.weight != Weight::neutral) keys.emplace_back(info.key);
+  }
+  return keys;
+}
+
+inline Baseline parseBaseline(std::string text, const std::string& path) {
+  Baseline baseline;
+  baseline.layout = BaselineScanner::scan(text);
+  const std::vector<std::string> entryKeys = baselineEntryKeys();
+  const auto take = [&](const Json& object) {
+    const std::size_t index = baseline.entries.size();
+    const FieldReader fields(object, path, "kernels", index);
+    refuseUnknownKeys(object, entryKeys, [&](const std::string& cause) {
+      fields.fail(object.contains("file") ? "is a usage file's; --update writes a baseline"
+                                          : cause);
+    });
+    const KernelRecord record = readKernelRecord(fields);
+    BaselineEntry entry{figuresOf(record)};
+    fields.read("note", entry.note);
+    if (auto comments = baseline.layout.comments.extract(index))
+      entry.comments = std::move(comments.mapped());
+    baseline.entries.emplace_hint(baseline.entries.end(),
+                                  KernelKey{record.usage.target, record.usage.name},
+                                  std::move(entry));
+    if (baseline.entries.size() == index) fields.fail("repeats an earlier entry's target and name");
+  };
+  Json document = parseVersionedJson(text, path, baselineSchemaVersion, {"kernels", take});
+
+  const auto fail = [&](const std::string& cause) {
+    throw Error(ErrorCode::badFormat, path + ": " + cause);
+  };
+  refuseUnknownKeys(document, {"schemaVersion", "limits", "kernels", "note"}, fail);
+  for (const std::string list : {"limits", "kernels"}) {
+    if (document.contains(list) && !document[list].is_array())
+      fail("\"" + list + "\" is not a list");
+  }
+  for (const Json& rule : document["limits"]) {
+    baseline.rules.push_back(readLimitRule(rule, path, baseline.rules.size()));
+  }
+  return baseline;
+}
+
+inline std::string formatBaselineEntry(const KernelKey& key, const BaselineEntry& entry) {
+  std::string text = "{\"target\": " + (key.target.empty() ? "null" : jsonText(key.target)) +
+                     ", \"name\": " + jsonText(key.name);
+  for (const FigureInfo& info : allFigures) {
+    const Amount& amount = entry.figures[info.figure];
+    if (!amount || info.weight == Weight::neutral) continue;
+    text.append(", \"").append(info.key).append("\": ");
+    text +=
+        info.figure == Figure::dynamicStack ? FieldText::of(*amount != 0) : FieldText::of(*amount);
+  }
+  if (!entry.note.empty()) text += ", \"note\": " + jsonText(entry.note);
+  return text + "}";
+}
+
+/// One line a kernel, sorted by target and name, inside whatever else the file held.
+inline std::string formatBaseline(const Baseline& baseline) {
+  const std::string newline = mentions(baseline.layout.before, "\r\n") ? "\r\n" : "\n";
+  std::string text = baseline.layout.before;
+  const auto addLine = [&](const std::string& line) {
+    text.append(newline).append("    ").append(line);
+  };
+  std::size_t left = baseline.entries.size();
+  for (const auto& [key, entry] : baseline.entries) {
+    std::for_each(entry.comments.begin(), entry.comments.end(), addLine);
+    addLine(formatBaselineEntry(key, entry) + (--left > 0 ? "," : ""));
+  }
+  for (const auto& loose : baseline.layout.comments) {
+    std::for_each(loose.second.begin(), loose.second.end(), addLine);
+  }
+  return text + newline + "  " + baseline.layout.after;
+}
+
+}  // namespace hipgauge::detail

@@ -1,0 +1,3 @@
+target_sources(hipgauge_cli PRIVATE
+  inputs.cpp
+  kernel_query.cpp)

@@ -1,0 +1,185 @@
+#include "input/kernel_query.hpp"
+
+#include <fmt/core.h>
+
+#include <hipgauge/binary/demangle.hpp>
+#include <hipgauge/detail/nearest.hpp>
+#include <hipgauge/detail/wording.hpp>
+#include <hipgauge/model.hpp>
+#include <map>
+
+#include "output/kernel_json.hpp"
+#include "output/terminal.hpp"
+
+namespace hipgauge::cli {
+namespace {
+
+DeviceSpec namedDevice(const std::string& typed) {
+  if (const std::optional<DeviceSpec> device = findDevice(typed)) return *device;
+  if (findTarget(typed)) failUsage(fmt::format("'{0}' is a target: use --target {0}", typed));
+  std::vector<std::string> models;
+  for (const detail::DeviceRow& row : detail::deviceRows) {
+    models.emplace_back(detail::ModelName(row.name).view());
+  }
+  std::vector<std::string> nearest = detail::nearestNames(detail::ModelName(typed).view(), models);
+  for (std::string& name : nearest) {
+    if (const std::optional<DeviceSpec> device = findDevice(name)) name = device->name;
+  }
+  failUsage(fmt::format("no device '{}'; did you mean {}? 'hipgauge devices' lists them", typed,
+                        detail::listed(nearest, " or ")));
+}
+
+Target namedTarget(const std::string& typed) {
+  if (const std::optional<Target> target = findTarget(typed)) return *target;
+  if (findDevice(typed)) failUsage(fmt::format("'{0}' is a device: use --device '{0}'", typed));
+  std::vector<std::string> names;
+  for (const detail::TargetRow& row : detail::targetRows) names.emplace_back(row.name);
+  failUsage(fmt::format("no target '{}'; did you mean {}? 'hipgauge devices' lists them", typed,
+                        detail::listed(detail::nearestNames(typed, names), " or ")));
+}
+
+DeviceSpec largestDeviceOf(const Target& target) {
+  DeviceSpec largest{{}, target, 0};
+  for (const detail::DeviceRow& row : detail::deviceRows) {
+    if (row.target == target.name() && row.computeUnits > largest.computeUnits) {
+      largest = {row.name, target, row.computeUnits};
+    }
+  }
+  return largest;
+}
+
+DeviceSpec resized(const DeviceSpec& device, const KernelQuery& query) {
+  return query.computeUnits ? DeviceSpec{{}, device.target, *query.computeUnits} : device;
+}
+
+/// The GPU that `--device` or `--target` names.
+std::optional<DeviceSpec> chosenDevice(const KernelQuery& query) {
+  const std::string& target = query.selection.target;
+  if (query.device.empty() && target.empty()) return std::nullopt;
+  if (query.device.empty()) return resized(largestDeviceOf(namedTarget(target)), query);
+  const DeviceSpec device = namedDevice(query.device);
+  if (!target.empty() && namedTarget(target).name() != device.target.name()) {
+    failUsage(fmt::format("{} is {}, not {}", device.name, device.target.name(), target));
+  }
+  return resized(device, query);
+}
+
+KernelAttributes typedAttributes(const KernelQuery& query, const Target& target) {
+  if (query.regs && (query.vgprs || query.agprs)) {
+    failUsage("--regs already includes the AGPRs: give either it, or --vgprs and --agprs");
+  }
+  if (!query.regs && !query.vgprs) failUsage("a kernel typed in needs --regs or --vgprs");
+  const detail::Hardware& hardware = target.row().hardware;
+  if (query.agprs > 0 && hardware.agprs == detail::AgprFile::none) {
+    failUsage(fmt::format("{} has no AGPRs", target.name()));
+  }
+  if (hardware.agprs != detail::AgprFile::none && (query.vgprs > 256 || query.agprs > 256)) {
+    failUsage("a wave has at most 256 VGPRs and 256 AGPRs; --regs takes their total");
+  }
+  KernelAttributes kernel;
+  kernel.numRegs = query.regs.value_or(
+      combinedRegisters(target, query.vgprs.value_or(0), query.agprs.value_or(0)));
+  kernel.sharedSizeBytes = query.shared.value_or(0);
+  kernel.numAgprs = query.agprs;
+  kernel.numSgprs = query.sgprs;
+  kernel.waveSize = query.wave;
+  if (query.cuMode) kernel.wgpMode = false;
+  if (!detail::UnitShape(target, kernel).hasWaveSize) {
+    failUsage(fmt::format("{} has no wave size {}", target.name(), query.wave.value_or(0)));
+  }
+  return kernel;
+}
+
+Subjects typedSubject(const KernelQuery& query, const std::optional<DeviceSpec>& device) {
+  if (!query.selection.paths.empty() || !query.selection.patterns.empty()) {
+    failUsage("give either a file or a kernel typed in (--regs, --sgprs, --shared, ...), not both");
+  }
+  if (!device) failUsage("a kernel typed in needs --device or --target");
+  Subject subject{{}, device};
+  subject.kernel.target = device->target.name();
+  subject.kernel.attributes = typedAttributes(query, device->target);
+  return {{subject}};
+}
+
+}  // namespace
+
+void addQueryFlags(Command& command, KernelQuery& query) {
+  addInputFlags(command, query.selection);
+  command.text("-d,--device", "NAME", query.device, "The GPU, such as mi300x");
+  command.text("-t,--target", "TARGET", query.selection.target,
+               "The architecture, such as gfx942. The default is each kernel's own");
+  command.count("--cus", "N", query.computeUnits, "CUs or SMs, for a partition or an unlisted GPU",
+                1);
+}
+
+void addTypedKernelFlags(Command& command, KernelQuery& query) {
+  command.count("--regs", "N", query.regs, "Typed in: vector registers, AGPRs included");
+  command.count("--vgprs", "N", query.vgprs, "Typed in: VGPRs, without the AGPRs");
+  command.count("--agprs", "N", query.agprs, "Typed in: AGPRs");
+  command.count("--sgprs", "N", query.sgprs, "Typed in: SGPRs, the special ones included", 0, 128);
+  command.bytes("--shared", query.shared, "Typed in: static shared memory (LDS)");
+  command.count("--wave", "32|64", query.wave, "Typed in: wave size", 32, 64);
+  command.flag("--cu-mode", query.cuMode, "Typed in: on RDNA, CU mode and not WGP mode");
+}
+
+KernelAttributes Subject::attributes() const {
+  KernelAttributes stated = kernel.attributes;
+  if (isTyped()) stated.allocatedVgprs = stated.numRegs;
+  return stated;
+}
+
+std::string Subject::title() const {
+  if (isTyped()) return "Typed-in kernel";
+  // A template's arguments tell it apart, and its parameters would bury them.
+  std::string plain = detail::plainName(kernel.name);
+  return plain.find('<') != std::string::npos ? plain : demangle(kernel.name);
+}
+
+Subjects resolve(const KernelQuery& query) {
+  const std::optional<DeviceSpec> chosen = chosenDevice(query);
+  if (query.regs || query.vgprs || query.agprs || query.sgprs || query.wave || query.shared ||
+      query.cuMode) {
+    return typedSubject(query, chosen);
+  }
+  Selection selection = query.selection;
+  if (chosen && selection.target.empty()) selection.target = chosen->target.name();
+  const Inputs inputs = readInputs(selection);
+  warnOfUnderstatedRegisters(inputs.kernels);
+
+  Subjects subjects{{}, inputs.status};
+  subjects.all.reserve(inputs.kernels.size());
+  std::map<std::string_view, std::optional<DeviceSpec>> devices;
+  for (const KernelInfo& kernel : inputs.kernels) {
+    const auto [entry, isNew] = devices.try_emplace(kernel.target, chosen);
+    if (isNew && !chosen) {
+      if (const std::optional<Target> target = findTarget(kernel.target)) {
+        entry->second = resized(largestDeviceOf(*target), query);
+      } else {
+        printWarning(fmt::format("{}: {} is not in hipgauge's tables, so its occupancy is unknown",
+                                 kernel.file, kernel.target));
+      }
+    }
+    subjects.all.push_back({kernel, entry->second});
+  }
+  return subjects;
+}
+
+void writeSubject(JsonWriter& json, const Subject& subject) {
+  if (subject.isTyped()) {
+    json.key("file").null();
+    json.member("target", subject.kernel.target);
+    json.key("name").null();
+    writeAttributes(json, subject.kernel.attributes);
+  } else {
+    writeKernel(json, subject.kernel);
+  }
+  if (!subject.device || subject.device->computeUnits == 0) return json.key("device").null();
+  const std::string_view name = subject.device->name;
+  json.key("device").beginObject();
+  json.member("name", name.empty() ? std::nullopt : std::optional(name));
+  json.member("target", subject.device->target.name());
+  json.member("computeUnits", subject.device->computeUnits);
+  json.end();
+}
+
+}  // namespace hipgauge::cli

@@ -1,0 +1,94 @@
+#include "output/kernel_json.hpp"
+
+#include <cmath>
+#include <hipgauge/model/enum_names.hpp>
+
+namespace hipgauge::cli {
+namespace {
+
+template <class Value>
+const Value& asJson(const Value& value) {
+  return value;  // NOLINT(bugprone-return-const-ref-from-parameter): used within the expression
+}
+
+std::optional<const char*> asJson(const std::optional<SpecialMode>& mode) {
+  return mode ? std::optional(toString(*mode)) : std::nullopt;
+}
+
+std::optional<std::string_view> unlessEmpty(std::string_view text) {
+  return text.empty() ? std::nullopt : std::optional(text);
+}
+
+void writeValue(JsonWriter& json, const Metadata& value);
+
+/// JSON's keys are strings. Any other key, which no compiler writes, shows as a number or as "".
+void writeEntry(JsonWriter& json, const Metadata::Entry& entry) {
+  const std::optional<std::int64_t> number = entry.key.asInteger();
+  if (entry.key) json.textKey(entry.key.asString().value_or(number ? std::to_string(*number) : ""));
+  writeValue(json, entry.value);
+}
+
+void writeValue(JsonWriter& json, const Metadata& value) {
+  switch (value.kind()) {
+    case Metadata::Kind::boolean: return json.value(value.asBool());
+    case Metadata::Kind::integer:
+      return value.asUnsigned() ? json.value(value.asUnsigned()) : json.value(value.asInteger());
+    case Metadata::Kind::real:
+      return std::isfinite(value.asReal().value_or(0)) ? json.value(value.asReal()) : json.null();
+    case Metadata::Kind::string:
+    case Metadata::Kind::binary: return json.value(value.asString());
+    case Metadata::Kind::array: json.beginArray(); break;
+    case Metadata::Kind::map: json.beginObject(); break;
+    default: return json.null();
+  }
+  for (const Metadata::Entry& entry : value) writeEntry(json, entry);
+  json.end();
+}
+
+}  // namespace
+
+void writeAttributes(JsonWriter& json, const KernelAttributes& attributes) {
+  forEachAttribute(attributes, [&json](std::string_view name, const auto& value) {
+    json.member(name, asJson(value));
+  });
+}
+
+void writeKernel(JsonWriter& json, const KernelInfo& kernel) {
+  json.member("file", kernel.file);
+  json.member("target", kernel.target);
+  json.member("name", kernel.name);
+  writeAttributes(json, kernel.attributes);
+}
+
+void writeOrigin(JsonWriter& json, const KernelOrigin& origin) {
+  json.key("origin").beginObject();
+  json.member("member", unlessEmpty(origin.member));
+  json.member("offset", origin.offset);
+  json.member("size", origin.size);
+  json.member("compressed", origin.compressed);
+  json.member("relocatable", origin.relocatable);
+  json.member("codeObjectVersion", origin.codeObjectVersion);
+  json.end();
+}
+
+void writeArguments(JsonWriter& json, const KernelInfo& kernel) {
+  json.key("arguments").beginArray();
+  for (const KernelArgument& argument : kernel.arguments()) {
+    json.beginObject();
+    json.member("name", unlessEmpty(argument.name));
+    json.member("typeName", unlessEmpty(argument.typeName));
+    json.member("kind", unlessEmpty(argument.kind));
+    json.member("addressSpace", unlessEmpty(argument.addressSpace));
+    json.member("size", argument.size);
+    json.member("offset", argument.offset);
+    json.member("hidden", argument.hidden);
+    json.end();
+  }
+  json.end();
+}
+
+void writeMetadata(JsonWriter& json, const KernelInfo& kernel) {
+  writeValue(json.key("metadata"), kernel.metadata());
+}
+
+}  // namespace hipgauge::cli

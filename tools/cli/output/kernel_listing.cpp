@@ -1,0 +1,151 @@
+#include "output/kernel_listing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <functional>
+#include <hipgauge/binary/demangle.hpp>
+#include <hipgauge/detail/printable.hpp>
+#include <hipgauge/detail/wording.hpp>
+
+#include "output/table.hpp"
+
+namespace hipgauge::cli {
+namespace {
+
+using Align = Table::Align;
+using Kernel = const KernelInfo&;
+
+struct Column {
+  Table::Column heading;
+  std::function<std::string(Kernel)> text;
+  bool shown = true;
+};
+
+bool spills(Kernel kernel) {
+  return kernel.attributes.vgprSpills > 0 || kernel.attributes.sgprSpills > 0;
+}
+
+std::string spillsText(Kernel kernel) {
+  return cell(kernel.attributes.vgprSpills) + '/' + cell(kernel.attributes.sgprSpills);
+}
+
+std::string scratchText(Kernel kernel) {
+  return std::to_string(kernel.attributes.localSizeBytes) +
+         (kernel.attributes.dynamicStack == true ? "+" : "");
+}
+
+std::string boundText(Kernel kernel) {
+  const KernelAttributes& figures = kernel.attributes;
+  return figures.requiredBlock ? blockText(*figures.requiredBlock)
+                               : std::to_string(figures.maxThreadsPerBlock);
+}
+
+/// The file, with the archive member as linkers write it: `libm.a(sin.o)`.
+std::string place(Kernel kernel, bool withFolder) {
+  const std::string_view file = kernel.file.substr(withFolder ? 0 : kernel.file.rfind('/') + 1);
+  const std::string& member = kernel.origin().member;
+  return member.empty() ? std::string(file) : fmt::format("{}({})", file, member);
+}
+
+/// `gemm<half>` from `blas::gemm<ck::half>`.
+std::string withoutNamespaces(std::string_view name) {
+  const auto inWord = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
+  };
+  std::string shorter;
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    if (name.substr(i, 2) == "::" && !shorter.empty() && inWord(shorter.back())) {
+      shorter.erase(std::find_if_not(shorter.rbegin(), shorter.rend(), inWord).base(),
+                    shorter.end());
+      ++i;
+    } else {
+      shorter += name[i];
+    }
+  }
+  return shorter;
+}
+
+/// The fullest spelling that fits: all of it, less the parameters, or less the namespaces too.
+std::string fittedName(std::string_view mangled, std::size_t room) {
+  std::string name = demangle(mangled);
+  if (name.size() > room) name = detail::plainName(mangled);
+  return name.size() > room ? withoutNamespaces(name) : name;
+}
+
+std::vector<Column> columnsFor(const std::vector<KernelInfo>& kernels,
+                               std::optional<std::size_t> width) {
+  constexpr std::size_t allFiguresWidth = 80;
+  const bool wide = !width || *width >= allFiguresWidth + 40;
+  const std::size_t room =
+      width ? *width - std::min(*width, wide ? allFiguresWidth : 52) : SIZE_MAX;
+  const auto any = [&kernels](const auto& test) {
+    return std::any_of(kernels.begin(), kernels.end(), test);
+  };
+  const bool hasAgprs = any([](Kernel k) { return k.attributes.numAgprs > 0; });
+  const bool severalPlaces = any([&first = kernels.front()](Kernel k) {
+    return k.file != first.file || k.origin().member != first.origin().member;
+  });
+  std::vector<Column> columns{
+      {{"Target", Align::left}, [](Kernel k) { return std::string(k.target); }},
+      {{"VGPRs"}, [](Kernel k) { return std::to_string(k.attributes.numRegs); }},
+      {{"AGPRs"}, [](Kernel k) { return cell(k.attributes.numAgprs); }, wide && hasAgprs},
+      {{"Alloc"}, [](Kernel k) { return cell(k.attributes.allocatedVgprs); }, wide},
+      {{"SGPRs"}, [](Kernel k) { return cell(k.attributes.numSgprs); }, wide},
+      {{"Spills"}, spillsText},
+      {{"Scratch"}, scratchText},
+      {{"LDS"}, [](Kernel k) { return std::to_string(k.attributes.sharedSizeBytes); }},
+      {{"Block"}, boundText, wide || !severalPlaces},
+      {{"Wave"}, [](Kernel k) { return cell(k.attributes.waveSize); }, wide},
+      {{"File", Align::elastic}, [wide](Kernel k) { return place(k, wide); }, severalPlaces},
+      {{"Kernel", Align::elastic}, [room](Kernel k) { return fittedName(k.name, room); }}};
+  const auto hidden = [](const Column& column) { return !column.shown; };
+  columns.erase(std::remove_if(columns.begin(), columns.end(), hidden), columns.end());
+  return columns;
+}
+
+}  // namespace
+
+std::string blockText(const Dim3& block) {
+  return fmt::format("{}x{}x{}", block.x, block.y, block.z);
+}
+
+void printKernels(const std::vector<KernelInfo>& kernels) {
+  const std::optional<std::size_t> width = terminalWidth();
+  const std::vector<Column> columns = columnsFor(kernels, width);
+  std::vector<Table::Column> headings;
+  headings.reserve(columns.size());
+  for (const Column& column : columns) headings.push_back(column.heading);
+  Table table(std::move(headings));
+  for (const KernelInfo& kernel : kernels) {
+    std::vector<std::string> cells;
+    cells.reserve(columns.size());
+    for (const Column& column : columns) cells.push_back(column.text(kernel));
+    table.addRow(std::move(cells), spills(kernel) ? Style::yellow : Style::plain);
+  }
+  table.print();
+  if (!width) return;
+  fmt::print("\n{}, {} with spills (shown as VGPRs/SGPRs).\n",
+             detail::counted(kernels.size(), "kernel"),
+             detail::grouped(std::count_if(kernels.begin(), kernels.end(), spills)));
+}
+
+void printArguments(const KernelInfo& kernel) {
+  fmt::print("\n{} ({})\n", styled(detail::printable(demangle(kernel.name)), Style::bold),
+             detail::printable(kernel.target));
+  Table table({{"Offset"},
+               {"Size"},
+               {"Kind", Align::left},
+               {"Type", Align::elastic},
+               {"Name", Align::elastic}},
+              2);
+  for (const KernelArgument& argument : kernel.arguments()) {
+    table.addRow({std::to_string(argument.offset), std::to_string(argument.size), argument.kind,
+                  argument.typeName, argument.name},
+                 argument.hidden ? Style::dim : Style::plain);
+  }
+  table.print();
+}
+
+}  // namespace hipgauge::cli

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <hipgauge/model/advice.hpp>
+#include <hipgauge/model/occupancy_result.hpp>
+
+#include "output/json_writer.hpp"
+
+namespace hipgauge::cli {
+
+/// Each writes its argument's fields, under their C++ names, as members of the open object.
+void writeOccupancy(JsonWriter& json, const Occupancy& occupancy);
+void writeAdvice(JsonWriter& json, const Advice& advice);
+
+}  // namespace hipgauge::cli

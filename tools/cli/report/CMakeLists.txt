@@ -1,0 +1,2 @@
+target_sources(hipgauge_cli PRIVATE
+  report_data.cpp)

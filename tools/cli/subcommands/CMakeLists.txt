@@ -1,0 +1,12 @@
+target_sources(hipgauge_cli PRIVATE
+  check.cpp
+  compile.cpp
+  devices.cpp
+  diff.cpp
+  header.cpp
+  inspect.cpp
+  launch.cpp
+  occupancy.cpp
+  remarks.cpp
+  report.cpp
+  sweep.cpp)

@@ -1,0 +1,106 @@
+#include <fmt/core.h>
+
+#include <array>
+#include <hipgauge/binary/detail/parallel.hpp>
+#include <hipgauge/storage/detail/atomic_file.hpp>
+
+#include "gate/gate_common.hpp"
+#include "gate/markdown.hpp"
+#include "output/terminal.hpp"
+#include "subcommands/commands.hpp"
+
+namespace hipgauge::cli {
+namespace {
+
+struct DiffFlags {
+  std::array<std::string, 2> paths;
+  detail::KernelFilter filter;
+  std::string markdown;
+  bool json = false;
+};
+
+void writeFigures(JsonWriter& json, std::string_view side, const detail::Figures& figures,
+                  bool present) {
+  if (!present) return json.key(side).null();
+  json.key(side).beginObject();
+  for (const detail::FigureInfo& info : detail::allFigures) {
+    const detail::Amount& amount = figures[info.figure];
+    const bool isFlag = amount && info.figure == detail::Figure::dynamicStack;
+    isFlag ? json.member(info.key, amount != 0) : json.member(info.key, amount);
+  }
+  json.end();
+}
+
+void printJson(const detail::Diff& diff) {
+  JsonWriter json;
+  json.beginDocument();
+  for (const detail::KernelChange& entry : diff.changes) {
+    json.beginObject();
+    writeIdentity(json, entry.kernel->usage);
+    json.member("change", toString(entry.change));
+    writeFigures(json, "old", entry.before, entry.change != detail::Change::added);
+    writeFigures(json, "new", entry.after, entry.change != detail::Change::removed);
+    json.end();
+  }
+  json.end();
+  json.member("unchanged", diff.unchanged);
+  json.endDocument();
+}
+
+void printText(const detail::Diff& diff) {
+  const detail::KernelChange* previous = nullptr;
+  for (const detail::KernelChange& entry : diff.changes) {
+    const KernelUsage& kernel = entry.kernel->usage;
+    if (previous == nullptr || previous->change != entry.change) {
+      const Style style = entry.change <= detail::Change::worse ? Style::red : Style::bold;
+      fmt::print("{}{}\n", previous == nullptr ? "" : "\n", styled(titleOf(entry.change), style));
+      previous = nullptr;
+    }
+    if (previous == nullptr || previous->kernel->usage.name != kernel.name) {
+      fmt::print("  {}\n", detail::printable(demangle(kernel.name)));
+    }
+    fmt::print("    {}: {}\n",
+               kernel.target.empty() ? "unknown target" : detail::printable(kernel.target),
+               changesText(entry));
+    previous = &entry;
+  }
+  fmt::print("{}{}\n", diff.changes.empty() ? "" : "\n", summaryText(diff));
+}
+
+int runDiff(const DiffFlags& flags) {
+  if (flags.paths[1].empty()) failUsage("name two builds: hipgauge diff OLD NEW");
+  if (flags.paths[0] == "-" && flags.paths[1] == "-")
+    failUsage("only one side can be standard input");
+  refuseToOverwriteInput(flags.markdown, {flags.paths[0], flags.paths[1]});
+  std::array<detail::KernelsRead, 2> sides;
+  detail::parallelFor(2, 2, [&](std::size_t side) {
+    sides[side] = readRecords({flags.paths[side]}, flags.filter);
+  });
+  const std::vector<detail::KernelRecord> before = reported(std::move(sides[0]));
+  const std::vector<detail::KernelRecord> after = reported(std::move(sides[1]));
+  if (before.empty() && after.empty()) failUsage("neither side has a kernel to compare");
+
+  const detail::Diff diff = detail::Differ::run(before, after);
+  flags.json ? printJson(diff) : printText(diff);
+  if (!flags.markdown.empty()) {
+    static_cast<void>(std::fflush(stdout));  // The file may be /dev/stdout.
+    detail::writeFileAtomically(flags.markdown, detail::markdownOf(diff));
+  }
+  return exitFine;
+}
+
+}  // namespace
+
+void addDiff(Program& program) {
+  const auto flags = std::make_shared<DiffFlags>();
+  Command& command = program.add("diff", "Show the kernels that differ between two builds",
+                                 "hipgauge diff old/libgemm.so new/libgemm.so");
+  command.text("old", "OLD", flags->paths[0], "A binary, a usage file, a baseline or a directory");
+  command.text("new", "NEW", flags->paths[1], "Likewise");
+  addFilterFlags(command, flags->filter);
+  command.text("--markdown", "FILE", flags->markdown, "Also write a summary for a pull request");
+  command.flag("--json", flags->json, "Print JSON");
+  command.onRun([flags] { return runDiff(*flags); });
+}
+
+}  // namespace hipgauge::cli

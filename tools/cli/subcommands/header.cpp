@@ -1,0 +1,48 @@
+#include "header/header.hpp"
+
+#include <fmt/core.h>
+
+#include <hipgauge/storage/detail/atomic_file.hpp>
+
+#include "gate/gate_common.hpp"
+#include "subcommands/commands.hpp"
+
+namespace hipgauge::cli {
+namespace {
+
+struct HeaderFlags {
+  std::vector<std::string> paths;
+  detail::KernelFilter filter;
+  std::string output;
+  std::string outerNamespace = "kernels";
+};
+
+int runHeader(const HeaderFlags& flags) {
+  refuseToOverwriteInput(flags.output, flags.paths);
+  const std::vector<detail::KernelRecord> kernels =
+      reported(readRecords(flags.paths, flags.filter));
+  if (kernels.empty()) failUsage("there are no kernels to write");
+  const std::string text = detail::generateHeader(kernels, flags.outerNamespace);
+  if (flags.output.empty() || flags.output == "-") {
+    fmt::print("{}", text);
+  } else {
+    detail::writeFileAtomically(flags.output, text);
+  }
+  return exitFine;
+}
+
+}  // namespace
+
+void addHeader(Program& program) {
+  const auto flags = std::make_shared<HeaderFlags>();
+  Command& command = program.add("header", "Write each kernel's attributes as constexpr C++",
+                                 "hipgauge header gemm.hsaco -o kernels.hpp");
+  command.texts("paths", "PATH", flags->paths, "Binaries, usage files, or directories of them");
+  command.text("-o,--output", "FILE", flags->output, "The header; by default standard output");
+  command.text("--namespace", "NAME", flags->outerNamespace,
+               "The outer namespace; by default kernels");
+  addFilterFlags(command, flags->filter);
+  command.onRun([flags] { return runHeader(*flags); });
+}
+
+}  // namespace hipgauge::cli

@@ -1,0 +1,110 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <hipgauge/binary/demangle.hpp>
+#include <hipgauge/model/enum_names.hpp>
+
+#include "input/inputs.hpp"
+#include "output/csv.hpp"
+#include "output/kernel_json.hpp"
+#include "output/kernel_listing.hpp"
+#include "output/kernel_sort.hpp"
+#include "subcommands/commands.hpp"
+
+namespace hipgauge::cli {
+namespace {
+
+struct InspectOptions {
+  Selection selection;
+  std::string sort;
+  bool json = false;
+  bool csv = false;
+  bool arguments = false;
+  bool metadata = false;
+};
+
+void printJson(const std::vector<KernelInfo>& kernels, const InspectOptions& options) {
+  JsonWriter json;
+  json.beginDocument();
+  for (std::size_t i = 0; i < kernels.size(); ++i) {
+    // Names lie far apart in the mapped file.
+    const std::string_view later = kernels[std::min(i + 4, kernels.size() - 1)].name;
+    detail::Bytes(later.data(), later.size()).prefetch(0, later.size());
+    const KernelInfo& kernel = kernels[i];
+    json.beginObject();
+    writeKernel(json, kernel);
+    writeOrigin(json, kernel.origin());
+    if (options.arguments) writeArguments(json, kernel);
+    if (options.metadata) writeMetadata(json, kernel);
+    json.end();
+  }
+  json.endDocument();
+}
+
+template <class Number>
+std::string plainText(Number number) {
+  return std::to_string(number);
+}
+std::string plainText(bool flag) { return flag ? "true" : "false"; }
+std::string plainText(SpecialMode mode) { return toString(mode); }
+std::string plainText(Dim3 block) { return blockText(block); }
+template <class Value>
+std::string plainText(const std::optional<Value>& value) {
+  return value ? plainText(*value) : "";
+}
+
+void printCsv(const std::vector<KernelInfo>& kernels) {
+  std::string line = "file,target,name";
+  forEachAttribute({}, [&line](const char* name, const auto&) { line.append(",").append(name); });
+  fmt::print("{},demangledName,member,offset\n", line);
+  for (const KernelInfo& kernel : kernels) {
+    line = csvCell(kernel.file) + ',' + csvCell(kernel.target) + ',' + csvCell(kernel.name);
+    forEachAttribute(kernel.attributes, [&line](const char*, const auto& value) {
+      line.append(",").append(plainText(value));
+    });
+    fmt::print("{},{},{},{}\n", line, csvCell(demangle(kernel.name)),
+               csvCell(kernel.origin().member), kernel.origin().offset);
+  }
+}
+
+int inspect(const InspectOptions& options) {
+  if (options.json && options.csv) failUsage("choose --json or --csv, not both");
+  if (options.metadata && !options.json) failUsage("--metadata needs --json");
+  if (options.arguments && options.csv) failUsage("--arguments does not go with --csv");
+
+  Inputs inputs = readInputs(options.selection);
+  if (inputs.kernels.empty()) return inputs.status;
+  if (!options.sort.empty()) sortKernels(inputs.kernels, options.sort);
+  if (options.json) {
+    printJson(inputs.kernels, options);
+  } else if (options.csv) {
+    printCsv(inputs.kernels);
+  } else {
+    printKernels(inputs.kernels);
+    if (options.arguments)
+      std::for_each(inputs.kernels.begin(), inputs.kernels.end(), printArguments);
+  }
+  warnOfUnderstatedRegisters(inputs.kernels);
+  return inputs.status;
+}
+
+}  // namespace
+
+void addInspect(Program& program) {
+  const auto options = std::make_shared<InspectOptions>();
+  Command& command = program.add("inspect", "List the kernels of binaries, with what each costs",
+                                 "hipgauge inspect librocsparse.so --target gfx90a --sort spills");
+  addInputFlags(command, options->selection);
+  command.text("--target", "TARGET", options->selection.target,
+               "Only code that runs on this target, such as gfx942 or gfx90a:xnack-");
+  command.custom(
+      "--sort", "FIELD", [options](const std::string& typed) { options->sort = sortField(typed); },
+      "Sort by a column or an attribute, such as spills, numRegs or name; the largest first");
+  command.flag("--json", options->json, "Print JSON");
+  command.flag("--csv", options->csv, "Print CSV");
+  command.flag("--arguments", options->arguments, "Add each kernel's arguments");
+  command.flag("--metadata", options->metadata, "With --json, add each kernel's whole metadata");
+  command.onRun([options] { return inspect(*options); });
+}
+
+}  // namespace hipgauge::cli

@@ -1,0 +1,225 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <hipgauge/detail/launch_text.hpp>
+#include <hipgauge/detail/printable.hpp>
+#include <hipgauge/explain_launch.hpp>
+#include <hipgauge/model.hpp>
+#include <set>
+
+#include "flags/numbers.hpp"
+#include "input/kernel_query.hpp"
+#include "output/occupancy_json.hpp"
+#include "output/table.hpp"
+#include "subcommands/commands.hpp"
+
+namespace hipgauge::cli {
+namespace {
+
+struct Options {
+  KernelQuery query;
+  std::optional<std::array<std::uint64_t, 3>> items;
+  std::optional<std::size_t> sharedPerBlock, sharedPerThread;
+  std::optional<int> multipleOf, atMost, percent;
+  LaunchPolicy policy = LaunchPolicy::balanced;
+  bool gridStride = false, persistent = false, powerOfTwo = false;
+  bool costlyBlocks = false, uneven = false, json = false;
+
+  [[nodiscard]] Work work() const {
+    if (!items) failUsage("--items is required: how many items the launch has to cover");
+    if (percent && !gridStride && !persistent) {
+      failUsage("--device-percent needs --grid-stride or --persistent");
+    }
+    Work work = Work::items((*items)[0], (*items)[1], (*items)[2])
+                    .sharedPerBlock(sharedPerBlock.value_or(0))
+                    .sharedPerThread(sharedPerThread.value_or(0))
+                    .blockMultipleOf(multipleOf.value_or(1))
+                    .blockAtMost(atMost.value_or(INT32_MAX))
+                    .deviceFraction(percent.value_or(100) / 100.0)
+                    .policy(policy);
+    if (gridStride) work = work.gridStride();
+    if (persistent) work = work.persistent();
+    if (powerOfTwo) work = work.blockPowerOfTwo();
+    if (costlyBlocks) work = work.costlyBlocks();
+    return uneven ? work.uneven() : work;
+  }
+};
+
+/// "1000000" or "1920x1080".
+std::array<std::uint64_t, 3> parseItems(const std::string& text) {
+  std::array<std::uint64_t, 3> items{1, 1, 1};
+  std::size_t start = 0;
+  for (std::uint64_t& side : items) {
+    const std::size_t end = text.find_first_of("xX", start);
+    const std::string part = text.substr(start, end - start);
+    const std::optional<std::uint64_t> count = parseCount(part);
+    // "0x100" would otherwise be taken for no items in two dimensions.
+    if (!count || (start == 0 && part == "0" && end != std::string::npos)) break;
+    side = *count;
+    if (end == std::string::npos) return items;
+    start = end + 1;
+  }
+  failUsage("--items takes a decimal count, or up to three as in 1920x1080, not '" + text + "'");
+}
+
+LaunchPolicy parsePolicy(const std::string& name) {
+  if (name == "balanced") return LaunchPolicy::balanced;
+  if (name == "hip") return LaunchPolicy::hip;
+  if (name == "highest-occupancy") return LaunchPolicy::highestOccupancy;
+  failUsage("--policy takes balanced, hip or highest-occupancy, not '" + name + "'");
+}
+
+/// A kernel's launch, if it has one, and the explanation either way.
+struct Answer {
+  std::optional<LaunchConfig> config;
+  Occupancy occupancy;
+  std::string explanation;
+  int status = exitFine;
+
+  Answer(const Subject& subject, const Work& work) {
+    if (!subject.device) {
+      explanation = "unknown: the target is newer than hipgauge's tables";
+      status = exitBadInput;
+      return;
+    }
+    const KernelAttributes kernel = subject.attributes();
+    const LaunchConfig chosen = selectLaunch(*subject.device, kernel, work);
+    explanation = explainLaunch(*subject.device, kernel, work);
+    if (!chosen.ok()) {
+      status = exitFailed;
+      return;
+    }
+    config = chosen;
+    occupancy = hipgauge::occupancy(*subject.device, kernel,
+                                    static_cast<std::int64_t>(chosen.block.volume()),
+                                    chosen.dynamicSharedBytes);
+  }
+};
+
+void writeAnswer(JsonWriter& json, const Subject& subject, const Answer& answer) {
+  json.beginObject();
+  writeSubject(json, subject);
+  if (answer.config) {
+    json.key("launch").beginObject();
+    json.member("grid", answer.config->grid);
+    json.member("block", answer.config->block);
+    json.member("dynamicSharedBytes", answer.config->dynamicSharedBytes);
+    json.member("reason", toString(answer.config->reason));
+    json.end();
+    json.key("occupancy").beginObject();
+    writeOccupancy(json, answer.occupancy);
+    json.end();
+  } else {
+    json.key("launch").null();
+    json.key("occupancy").null();
+  }
+  json.member("explanation", answer.explanation);
+  json.end();
+}
+
+std::vector<std::string> rowOf(const Subject& subject, const Answer& answer) {
+  std::string where(subject.kernel.target);
+  if (subject.device) {
+    where +=
+        ", " + (subject.device->name.empty() ? detail::counted(subject.device->computeUnits, "CU")
+                                             : std::string(subject.device->name));
+  }
+  if (!answer.config) return {subject.title(), where, "-", "-", "-", "-", answer.explanation};
+  const LaunchConfig& config = *answer.config;
+  return {subject.title(),
+          where,
+          detail::extentText(config.grid),
+          detail::extentText(config.block),
+          detail::grouped(config.dynamicSharedBytes),
+          (answer.occupancy.exact ? "" : "~") + detail::percentText(answer.occupancy.fraction),
+          detail::reasonText(config.reason)};
+}
+
+/// Some targets have no named device. A wrong guess at their size costs only speed, unless the grid
+/// has to be resident.
+void assumeMissingSizes(std::vector<Subject>& subjects, bool persistent) {
+  constexpr int assumed = 64;
+  std::set<std::string> mentioned;
+  for (Subject& subject : subjects) {
+    if (!subject.device || subject.device->computeUnits != 0) continue;
+    const std::string target(subject.device->target.name());
+    if (persistent) failUsage("--persistent needs --cus, since no named device is a " + target);
+    subject.device->computeUnits = assumed;
+    if (mentioned.insert(target).second) {
+      fmt::print(stderr, "hipgauge: no named device is a {}: assuming --cus {}\n", target, assumed);
+    }
+  }
+}
+
+int run(const Options& options) {
+  const Work work = options.work();
+  Subjects subjects = resolve(options.query);
+  if (subjects.all.empty()) return exitBadInput;
+  assumeMissingSizes(subjects.all, options.persistent);
+
+  JsonWriter json;
+  if (options.json) json.beginDocument();
+  Table table({{"Kernel", Table::Align::elastic},
+               {"On", Table::Align::left},
+               {"Grid"},
+               {"Block"},
+               {"Dynamic shared"},
+               {"Occupancy"},
+               {"Why", Table::Align::elastic}});
+  int status = subjects.status;
+  std::size_t failures = 0;
+  for (const Subject& subject : subjects.all) {
+    const Answer answer(subject, work);
+    status = std::max(status, answer.status);
+    if (answer.status != exitFine && ++failures == 1) {
+      fmt::print(stderr, "hipgauge: {} on {}: {}\n", detail::printable(subject.title()),
+                 detail::printable(subject.kernel.target), answer.explanation);
+    }
+    if (options.json) {
+      writeAnswer(json, subject, answer);
+    } else if (subjects.all.size() > 1) {
+      table.addRow(rowOf(subject, answer), answer.config ? Style::plain : Style::red);
+    } else if (answer.config) {
+      fmt::print("{} on {}\n  {}\n", styled(detail::printable(subject.title()), Style::bold),
+                 detail::printable(rowOf(subject, answer)[1]), answer.explanation);
+    }
+  }
+  if (options.json) json.endDocument();
+  if (!options.json && subjects.all.size() > 1) table.print();
+  if (failures > 1) fmt::print(stderr, "hipgauge: {} kernels in all have no launch\n", failures);
+  return status;
+}
+
+}  // namespace
+
+void addLaunch(Program& program) {
+  const auto options = std::make_shared<Options>();
+  Command& command = program.add(
+      "launch", "Choose a grid and a block, and say why",
+      "hipgauge launch app --kernel saxpy --device mi300x --items 1000000\n"
+      "hipgauge launch --regs 24 --device mi250x --items 50000000 --grid-stride --costly-blocks");
+  addQueryFlags(command, options->query);
+  addTypedKernelFlags(command, options->query);
+  command.custom(
+      "-n,--items", "N", [options](const std::string& text) { options->items = parseItems(text); },
+      "Items to cover (required); 1920x1080 for two dimensions");
+  command.flag("--grid-stride", options->gridStride, "The kernel loops, so any grid is correct");
+  command.flag("--persistent", options->persistent, "It loops, and all blocks must be resident");
+  command.flag("--costly-blocks", options->costlyBlocks, "Hint: each block has a fixed cost");
+  command.flag("--uneven", options->uneven, "Hint: items take uneven time");
+  command.bytes("--dynamic-shared", options->sharedPerBlock, "Dynamic shared memory per block");
+  command.bytes("--shared-per-thread", options->sharedPerThread, "And for each of its threads");
+  command.count("--multiple-of", "N", options->multipleOf, "The block is a multiple of N", 1);
+  command.flag("--power-of-two", options->powerOfTwo, "The block is a power of two");
+  command.count("--max-block", "N", options->atMost, "The block has at most N threads", 1);
+  command.count("--device-percent", "N", options->percent, "Take only N% of the device", 1, 100);
+  command.custom(
+      "--policy", "NAME",
+      [options](const std::string& name) { options->policy = parsePolicy(name); },
+      "balanced (the default), hip or highest-occupancy");
+  command.flag("--json", options->json, "Print JSON");
+  command.onRun([options] { return run(*options); });
+}
+
+}  // namespace hipgauge::cli

@@ -1,0 +1,235 @@
+#include <fmt/core.h>
+
+#include <cmath>
+#include <hipgauge/detail/printable.hpp>
+#include <hipgauge/model.hpp>
+#include <map>
+
+#include "input/kernel_query.hpp"
+#include "output/assessment.hpp"
+#include "output/occupancy_curves.hpp"
+#include "output/occupancy_json.hpp"
+#include "output/table.hpp"
+#include "subcommands/commands.hpp"
+
+namespace hipgauge::cli {
+namespace {
+
+using detail::Assessment;
+using detail::grouped;
+
+/// More kernels than this get a row each, and not a paragraph.
+constexpr std::size_t mostInFull = 8;
+
+struct Options {
+  KernelQuery query;
+  std::optional<int> block;
+  std::optional<std::size_t> dynamicShared;
+  bool full = false;
+  bool json = false;
+
+  [[nodiscard]] std::optional<Assessment> assess(const Subject& subject) const {
+    if (!subject.device) return std::nullopt;
+    return Assessment(*subject.device, subject.attributes(), block, dynamicShared.value_or(0));
+  }
+};
+
+std::string bar(double fraction, std::size_t width) {
+  const auto filled = static_cast<std::size_t>(std::lround(fraction * static_cast<double>(width)));
+  return std::string(filled, '#') + std::string(width - filled, '.');
+}
+
+std::string limitersCell(const Occupancy& occupancy) {
+  return occupancy.blocks > 0 ? detail::limitersText(occupancy) : "does not fit";
+}
+
+std::optional<std::int64_t> cooperativeGrid(const Subject& subject, const Assessment& a) {
+  if (!subject.device || subject.device->computeUnits == 0) return std::nullopt;
+  return largestCooperativeGrid(*subject.device, a.kernel, a.block, a.dynamicShared);
+}
+
+std::string largestText(const Subject& subject, const Assessment& a) {
+  const int block = largestBlock(a.target, a.kernel, a.dynamicShared);
+  if (block == 0) return {};
+  std::string text = "block " + grouped(block);
+  if (const auto room = dynamicSharedBudget(a.target, a.kernel, a.block, a.occupancy.blocks)) {
+    text += fmt::format("; dynamic {} {} B at {}",
+                        detail::limiterText(Limiter::sharedMemory, a.occupancy.unit),
+                        grouped(*room), detail::counted(a.occupancy.blocks, "block"));
+  }
+  if (const auto grid = cooperativeGrid(subject, a); grid && *grid > 0 && subject.device) {
+    const DeviceSpec& device = *subject.device;
+    text +=
+        fmt::format("; cooperative grid {} on {}", grouped(*grid),
+                    device.name.empty() ? detail::counted(device.computeUnits, "CU") : device.name);
+  }
+  return text;
+}
+
+/// "64 for 8 waves, 72 for 7, ...": the steps of the register file.
+std::string budgetsText(const Assessment& a) {
+  std::string text;
+  int previous = 0;
+  for (int waves = a.target.row().hardware.wavesPerSimd; waves > 0; --waves) {
+    const int budget = registerBudget(a.target, waves, a.kernel.waveSize.value_or(0)).value_or(0);
+    if (budget == previous) continue;
+    text += text.empty() ? fmt::format("{} for {} waves", budget, waves)
+                         : fmt::format(", {} for {}", budget, waves);
+    previous = budget;
+  }
+  return text;
+}
+
+void printBlockTable(const Assessment& a) {
+  Table table({{"Block"},
+               {fmt::format("Blocks/{}", toString(a.occupancy.unit))},
+               {"Waves/SIMD"},
+               {"Occupancy", Table::Align::left},
+               {""},
+               {"Limited by", Table::Align::elastic}},
+              2);
+  for (const auto& [block, occupancy] : detail::blockCurve(a.target, a.kernel, a.dynamicShared)) {
+    table.addRow({std::to_string(block), std::to_string(occupancy.blocks),
+                  std::to_string(occupancy.wavesPerSimd), bar(occupancy.fraction, 20),
+                  (occupancy.exact ? "" : "~") + detail::percentText(occupancy.fraction),
+                  limitersCell(occupancy)},
+                 block == static_cast<std::size_t>(a.block) ? Style::green : Style::plain);
+  }
+  fmt::print("\n");
+  table.print();
+}
+
+void printInFull(const Subject& subject, const Options& options) {
+  const auto line = [](std::string_view label, const std::string& text) {
+    if (!text.empty()) fmt::print("  {:<12}{}\n", label, detail::printable(text));
+  };
+  fmt::print("{}\n", styled(detail::printable(subject.title()), Style::bold));
+  line("Target", std::string(subject.kernel.target) +
+                     (subject.isTyped() ? "" : " in " + std::string(subject.kernel.file)));
+  const std::optional<Assessment> a = options.assess(subject);
+  if (!a) return line("Occupancy", "unknown");
+  line("Uses", a->resources());
+  line("Spills", a->spills());
+  line(fmt::format("Block {} ", a->block), a->verdict());
+  line("Caveat", detail::caveatText(a->occupancy));
+  line("Each alone", a->eachLimit());
+  line("Next step", a->nextStep());
+  line("Headroom", detail::headroomText(a->advice, a->occupancy.unit));
+  line("Largest", largestText(subject, *a));
+  line("Registers", budgetsText(*a));
+  if (!options.block) printBlockTable(*a);
+}
+
+std::vector<std::string> summaryCells(const Subject& subject, const std::optional<Assessment>& a) {
+  const std::string target(subject.kernel.target);
+  if (!a) return {subject.title(), target, "-", "-", "unknown"};
+  const Occupancy& o = a->occupancy;
+  return {subject.title(),
+          target,
+          std::to_string(a->block),
+          std::to_string(o.wavesPerSimd),
+          (o.exact ? "" : "~") + detail::percentText(o.fraction),
+          o.fraction < 1 ? limitersCell(o) : "",
+          o.blocks > 0 ? a->nextStep()
+                       : detail::misfitText(a->target, a->kernel, a->block, a->dynamicShared)};
+}
+
+/// A row for each kernel, the lowest occupancy first.
+void printSummary(const std::vector<Subject>& subjects, const Options& options) {
+  std::multimap<double, std::vector<std::string>> rows;
+  for (const Subject& subject : subjects) {
+    const std::optional<Assessment> a = options.assess(subject);
+    rows.emplace(a ? a->occupancy.fraction : 0, summaryCells(subject, a));
+  }
+  std::vector<Table::Column> columns{{"Kernel", Table::Align::elastic},
+                                     {"Target", Table::Align::left},
+                                     {"Block"},
+                                     {"Waves"},
+                                     {"Occupancy"},
+                                     {"Limited by", Table::Align::elastic}};
+  // Where both would be cut short, the name matters more.
+  if (terminalWidth().value_or(SIZE_MAX) >= 200) {
+    columns.push_back({"Next step", Table::Align::elastic});
+  }
+  Table table(std::move(columns));
+  for (auto& [fraction, cells] : rows) table.addRow(std::move(cells));
+  table.print();
+  static_cast<void>(std::fflush(stdout));
+  fmt::print(stderr,
+             "Lowest occupancy first. Waves are per SIMD, and ~ is not exact.\n"
+             "For what to change, narrow down with --kernel and --device, or add --full.\n");
+}
+
+void writeAssessment(JsonWriter& json, const Subject& subject, const Assessment& a,
+                     bool withCurve) {
+  json.key("occupancy").beginObject();
+  json.member("block", a.kernel.requiredBlock && a.occupancy.blocks > 0
+                           ? *a.kernel.requiredBlock
+                           : Dim3(static_cast<std::uint32_t>(a.block)));
+  json.member("dynamicSharedBytes", a.dynamicShared);
+  writeOccupancy(json, a.occupancy);
+  json.end();
+  json.key("advice").beginObject();
+  writeAdvice(json, a.advice);
+  json.member("largestBlock", largestBlock(a.target, a.kernel, a.dynamicShared));
+  json.member("dynamicSharedBudget",
+              dynamicSharedBudget(a.target, a.kernel, a.block, a.occupancy.blocks));
+  json.member("largestCooperativeGrid", cooperativeGrid(subject, a));
+  json.end();
+  if (!withCurve) return;
+  json.key("byBlock").beginArray();
+  for (const auto& [block, occupancy] : detail::blockCurve(a.target, a.kernel, a.dynamicShared)) {
+    json.beginObject();
+    json.member("block", Dim3(static_cast<std::uint32_t>(block)));
+    writeOccupancy(json, occupancy);
+    json.end();
+  }
+  json.end();
+}
+
+int run(const Options& options) {
+  const Subjects subjects = resolve(options.query);
+  if (subjects.all.empty()) return exitBadInput;
+  const bool inFull = options.full || subjects.all.size() <= mostInFull;
+  if (options.json) {
+    JsonWriter json;
+    json.beginDocument();
+    for (const Subject& subject : subjects.all) {
+      json.beginObject();
+      writeSubject(json, subject);
+      const std::optional<Assessment> a = options.assess(subject);
+      a ? writeAssessment(json, subject, *a, options.full) : json.key("occupancy").null();
+      json.end();
+    }
+    json.endDocument();
+  } else if (inFull) {
+    for (const Subject& subject : subjects.all) {
+      if (&subject != subjects.all.data()) fmt::print("\n");
+      printInFull(subject, options);
+    }
+  } else {
+    printSummary(subjects.all, options);
+  }
+  return subjects.status;
+}
+
+}  // namespace
+
+void addOccupancy(Program& program) {
+  const auto options = std::make_shared<Options>();
+  Command& command =
+      program.add("occupancy", "Explain occupancy: what limits it, and what to change",
+                  "hipgauge occupancy app --kernel gemm --device mi300x --block 256\n"
+                  "hipgauge occupancy --regs 136 --shared 16KiB --target gfx942");
+  addQueryFlags(command, options->query);
+  addTypedKernelFlags(command, options->query);
+  command.count("-b,--block", "N", options->block,
+                "Threads per block. The default is the launch bound, or else the fullest block", 1);
+  command.bytes("--dynamic-shared", options->dynamicShared, "Dynamic shared memory per block");
+  command.flag("--full", options->full,
+               "Every limit and block size, however many kernels there are");
+  command.flag("--json", options->json, "Print JSON");
+  command.onRun([options] { return run(*options); });
+}
+
+}  // namespace hipgauge::cli

@@ -1,0 +1,2 @@
+target_sources(hipgauge_cli PRIVATE
+  sweep_report.cpp)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "sweep/sweep.hpp"
+
+namespace hipgauge::cli {
+
+/// Each instance's resources, the failures by cause, and the counts for each subdirectory.
+void printSweep(const std::vector<detail::InstanceResult>& results, const detail::Limits& limits);
+
+void printSweepJson(const std::vector<detail::InstanceResult>& results);
+
+}  // namespace hipgauge::cli
