@@ -55,32 +55,6 @@ std::vector<detail::KernelRecord> reported(detail::KernelsRead read) {
   return std::move(read.kernels);
 }
 
-void writeTextOrNull(JsonWriter& json, std::string_view key, const std::string& text) {
-  text.empty() ? json.key(key).null() : json.member(key, std::string_view(text));
-}
-
-void writeIdentity(JsonWriter& json, const KernelUsage& kernel) {
-  writeTextOrNull(json, "file", kernel.file);
-  writeTextOrNull(json, "target", kernel.target);
-  writeTextOrNull(json, "name", kernel.name);
-}
-
-void writeRecord(JsonWriter& json, const detail::KernelRecord& record) {
-  writeIdentity(json, record.usage);
-  const KernelAttributes& attributes = record.usage.attributes;
-  if (record.isComplete()) return writeAttributes(json, attributes);
-  // Only remarks are incomplete, and they state no required block and no mode.
-  detail::StatedFields stated = record.stated;
-  forEachAttribute(attributes, [&](std::string_view name, const auto& field) {
-    const bool* known = stated.flagFor(attributes, &field);
-    if constexpr (std::is_same_v<decltype(field), const std::optional<SpecialMode>&>) {
-      json.key(name).null();
-    } else {
-      known == nullptr || *known ? json.member(name, field) : json.key(name).null();
-    }
-  });
-}
-
 void writeFindings(JsonWriter& json, const detail::CheckReport& report) {
   for (const detail::KernelFindings& entry : report.entries) {
     json.beginObject();

@@ -1,6 +1,5 @@
 target_sources(hipgauge_cli PRIVATE
   csv.cpp
-  json_writer.cpp
   kernel_json.cpp
   kernel_listing.cpp
   kernel_sort.cpp

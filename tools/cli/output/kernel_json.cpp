@@ -1,23 +1,9 @@
 #include "output/kernel_json.hpp"
 
 #include <cmath>
-#include <hipgauge/model/enum_names.hpp>
 
 namespace hipgauge::cli {
 namespace {
-
-template <class Value>
-const Value& asJson(const Value& value) {
-  return value;  // NOLINT(bugprone-return-const-ref-from-parameter): used within the expression
-}
-
-std::optional<const char*> asJson(const std::optional<SpecialMode>& mode) {
-  return mode ? std::optional(toString(*mode)) : std::nullopt;
-}
-
-std::optional<std::string_view> unlessEmpty(std::string_view text) {
-  return text.empty() ? std::nullopt : std::optional(text);
-}
 
 void writeValue(JsonWriter& json, const Metadata& value);
 
@@ -47,22 +33,14 @@ void writeValue(JsonWriter& json, const Metadata& value) {
 
 }  // namespace
 
-void writeAttributes(JsonWriter& json, const KernelAttributes& attributes) {
-  forEachAttribute(attributes, [&json](std::string_view name, const auto& value) {
-    json.member(name, asJson(value));
-  });
-}
-
 void writeKernel(JsonWriter& json, const KernelInfo& kernel) {
-  json.member("file", kernel.file);
-  json.member("target", kernel.target);
-  json.member("name", kernel.name);
+  writeIdentity(json, kernel, /*hasName=*/true);
   writeAttributes(json, kernel.attributes);
 }
 
 void writeOrigin(JsonWriter& json, const KernelOrigin& origin) {
   json.key("origin").beginObject();
-  json.member("member", unlessEmpty(origin.member));
+  writeTextOrNull(json, "member", origin.member);
   json.member("offset", origin.offset);
   json.member("size", origin.size);
   json.member("compressed", origin.compressed);
@@ -75,10 +53,10 @@ void writeArguments(JsonWriter& json, const KernelInfo& kernel) {
   json.key("arguments").beginArray();
   for (const KernelArgument& argument : kernel.arguments()) {
     json.beginObject();
-    json.member("name", unlessEmpty(argument.name));
-    json.member("typeName", unlessEmpty(argument.typeName));
-    json.member("kind", unlessEmpty(argument.kind));
-    json.member("addressSpace", unlessEmpty(argument.addressSpace));
+    writeTextOrNull(json, "name", argument.name);
+    writeTextOrNull(json, "typeName", argument.typeName);
+    writeTextOrNull(json, "kind", argument.kind);
+    writeTextOrNull(json, "addressSpace", argument.addressSpace);
     json.member("size", argument.size);
     json.member("offset", argument.offset);
     json.member("hidden", argument.hidden);

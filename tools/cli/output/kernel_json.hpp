@@ -2,16 +2,17 @@
 
 #include <hipgauge/binary/kernel_info.hpp>
 #include <hipgauge/model/attributes.hpp>
-#include <hipgauge/storage/detail/attribute_fields.hpp>
+#include <hipgauge/storage/detail/kernel_json.hpp>
 
 #include "output/json_writer.hpp"
 
 namespace hipgauge::cli {
 
 using detail::forEachAttribute;
-
-/// Writes the attributes as members of the open object, with null for what is unknown.
-void writeAttributes(JsonWriter& json, const KernelAttributes& attributes);
+using detail::writeAttributes;
+using detail::writeIdentity;
+using detail::writeRecord;
+using detail::writeTextOrNull;
 
 /// Writes `file`, `target`, `name` and the attributes as members of the open object.
 void writeKernel(JsonWriter& json, const KernelInfo& kernel);

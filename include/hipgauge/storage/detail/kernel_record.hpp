@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hipgauge/model/detail/attribute_fields.hpp>
 #include <hipgauge/model/targets.hpp>
 #include <hipgauge/remarks/to_attributes.hpp>
 #include <hipgauge/storage/kernel_usage.hpp>
@@ -7,22 +8,6 @@
 #include <string>
 
 namespace hipgauge::detail {
-
-/// Which of the four plain fields of `KernelAttributes` a source states.
-struct StatedFields {
-  bool numRegs = true;
-  bool localSizeBytes = true;
-  bool maxThreadsPerBlock = true;
-  bool sharedSizeBytes = true;
-
-  /// The flag for `field`, if it is one of the four in `attributes`.
-  bool* flagFor(const KernelAttributes& attributes, const void* field) noexcept {
-    if (field == &attributes.numRegs) return &numRegs;
-    if (field == &attributes.localSizeBytes) return &localSizeBytes;
-    if (field == &attributes.maxThreadsPerBlock) return &maxThreadsPerBlock;
-    return field == &attributes.sharedSizeBytes ? &sharedSizeBytes : nullptr;
-  }
-};
 
 /// A kernel as any source has it. Remarks and baselines state less than binaries do.
 struct KernelRecord {

@@ -5,10 +5,11 @@
 #include <cstdint>
 #include <filesystem>
 #include <hipgauge/error.hpp>
+#include <hipgauge/model/detail/attribute_fields.hpp>
 #include <hipgauge/model/enum_names.hpp>
 #include <hipgauge/storage/detail/atomic_file.hpp>
-#include <hipgauge/storage/detail/attribute_fields.hpp>
 #include <hipgauge/storage/detail/json_file.hpp>
+#include <hipgauge/storage/detail/kernel_json.hpp>
 #include <hipgauge/storage/detail/kernel_record.hpp>
 #include <limits>
 #include <optional>
@@ -20,8 +21,6 @@
 
 // Kernels as JSON, in the layout that usage files and the command's output share.
 namespace hipgauge::detail {
-
-inline constexpr int usageSchemaVersion = 1;
 
 /// JSON on one line. Bytes that are not UTF-8 become U+FFFD.
 inline std::string jsonText(const Json& value) {
@@ -141,49 +140,32 @@ inline std::vector<KernelRecord> parseKernelRecords(std::string_view text,
   return records;
 }
 
-/// One field of a `KernelAttributes` as JSON.
 struct FieldText {
-  template <class Integer>
-  static std::string of(Integer number) {
-    return std::to_string(number);
-  }
-  static std::string of(bool flag) { return flag ? "true" : "false"; }
-  static std::string of(SpecialMode mode) { return jsonText(toString(mode)); }
-  static std::string of(const Dim3& extent) {
-    return "[" + of(extent.x) + ", " + of(extent.y) + ", " + of(extent.z) + "]";
-  }
-  static std::string of(const JitNumbers& numbers) {
-    return "{\"n_regs\": " + of(numbers.n_regs) + ", \"n_spills\": " + of(numbers.n_spills) +
-           ", \"n_max_threads\": " + of(numbers.n_max_threads) + "}";
-  }
   template <class Value>
-  static std::string of(const std::optional<Value>& field) {
-    return field ? of(*field) : "null";
+  static std::string of(const Value& value) {
+    return jsonOf(value);
   }
 };
 
+inline void writeJitNumbers(JsonWriter& json, std::string_view key, const JitNumbers& numbers) {
+  json.key(key).beginObject();
+  json.member("n_regs", numbers.n_regs);
+  json.member("n_spills", numbers.n_spills);
+  json.member("n_max_threads", numbers.n_max_threads);
+  json.end();
+}
+
 inline std::string formatKernelRecord(const KernelRecord& record) {
-  const auto textOrNull = [](const std::string& text) {
-    return text.empty() ? "null" : jsonText(text);
-  };
-  const KernelAttributes& attributes = record.usage.attributes;
-  std::string text = "{\"file\": " + textOrNull(record.usage.file);
-  const auto add = [&text](const char* name, const std::string& value) {
-    text.append(", \"").append(name).append("\": ").append(value);
-  };
-  add("target", textOrNull(record.usage.target));
-  add("name", jsonText(record.usage.name));
-  StatedFields stated = record.stated;
-  forEachAttribute(attributes, [&](const char* name, const auto& field) {
-    const bool* known = stated.flagFor(attributes, &field);
-    add(name, known == nullptr || *known ? FieldText::of(field) : "null");
-  });
-  if (!record.location.empty()) add("location", jsonText(record.location));
+  JsonWriter json(nullptr);
+  json.beginObject();
+  writeRecord(json, record);
+  if (!record.location.empty()) json.member("location", record.location);
   if (record.isComplete()) {
-    add("triton", FieldText::of(tritonNumbers(attributes)));
-    add("tileLang", FieldText::of(tileLangNumbers(attributes)));
+    writeJitNumbers(json, "triton", tritonNumbers(record.usage.attributes));
+    writeJitNumbers(json, "tileLang", tileLangNumbers(record.usage.attributes));
   }
-  return text + "}";
+  json.end();
+  return std::string(json.text());
 }
 
 /// Whether `path` holds a usage file that this version reads. Throws if it holds a newer one.
