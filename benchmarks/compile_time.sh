@@ -1,23 +1,33 @@
 #!/usr/bin/env bash
-# What including hipgauge adds to an -O2 compile: the best of five, in seconds of CPU time.
+# What hipgauge costs an -O2 compile, in both modes: the best of RUNS (3), in seconds of CPU time.
+# With BASELINE set to another release's include folder, that is measured in the same run.
 # usage: compile_time.sh [COMPILER [FLAG...]]
 set -euo pipefail
 cd "$(dirname "$0")/.."
 (($#)) || set -- g++
+compiler=("$@" -std=c++17 -O2 -D__HIP_PLATFORM_AMD__ -DHIPGAUGE_WITH_ZSTD -DHIPGAUGE_WITH_ZLIB)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 echo '#include <hip/hip_runtime_api.h>' >"$work/hip_runtime_api.h.cpp"
 echo '#include <hipgauge/model.hpp>' >"$work/model.hpp.cpp"
 echo '#include <hipgauge/hipgauge.hpp>' >"$work/hipgauge.hpp.cpp"
-cp tests/packaging/consumer/main_job.cpp "$work/the main job.cpp"
+cp tests/packaging/consumer/main_job.cpp "$work/load-and-launch.cpp"
 
-TIMEFORMAT='%U %S'
-for unit in hip_runtime_api.h model.hpp hipgauge.hpp 'the main job'; do
-  for _ in 1 2 3 4 5; do
-    { time "$@" -std=c++17 -O2 -Iinclude -D__HIP_PLATFORM_AMD__ -DHIPGAUGE_WITH_ZSTD \
-      -DHIPGAUGE_WITH_ZLIB -c "$work/$unit.cpp" -o "$work/unit.o" 2>&3; } 3>&2 2>&1
-  done | awk -v unit="$unit" '
-    NR == 1 || $1 + $2 < best { best = $1 + $2 }
-    END { printf "%-20s %.2f\n", unit, best }'
+# measure UNIT FLAG...
+measure() {
+  local TIMEFORMAT='%U %S' unit=$1
+  shift
+  for _ in $(seq "${RUNS:-3}"); do
+    { time "${compiler[@]}" "$@" -c "$work/$unit.cpp" -o "$work/unit.o" 2>&3; } 3>&2 2>&1
+  done | awk 'NR == 1 || $1 + $2 < best { best = $1 + $2 } END { printf " %11.2f", best }'
+}
+
+printf '%-18s %11s %11s %11s\n' '' header-only compiled "${BASELINE:+baseline}"
+for unit in ${UNITS:-hip_runtime_api.h model.hpp hipgauge.hpp load-and-launch}; do
+  printf '%-18s' "$unit"
+  measure "$unit" -Iinclude
+  measure "$unit" -Iinclude -DHIPGAUGE_SEPARATE_COMPILATION
+  [[ -z ${BASELINE:-} ]] || measure "$unit" -I"$BASELINE"
+  echo
 done

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <hipgauge/detail/occupancy_text.hpp>
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/model.hpp>
 #include <string>
 
@@ -12,17 +12,11 @@ namespace hipgauge {
 /// fit. The parameters are those of `occupancy()`. The wording is for people and may change.
 ///
 ///     std::puts(hipgauge::explain(hipgauge::devices::mi300x, {136, 0, 256, 0}, 256).c_str());
-[[nodiscard]] inline std::string explain(const Target& target, const KernelAttributes& kernel,
-                                         std::int64_t block, std::size_t dynamicSharedBytes = 0) {
-  const Occupancy now = occupancy(target, kernel, block, dynamicSharedBytes);
-  std::string text = now.blocks > 0 ? detail::occupancyText(now)
-                                    : "does not fit: " + detail::misfitText(target, kernel, block,
-                                                                            dynamicSharedBytes);
-  const Advice advice = advise(target, kernel, block, dynamicSharedBytes);
-  for (const std::string& part : {detail::nextStepText(advice, now), detail::caveatText(now)}) {
-    if (!part.empty()) text += "; " + part;
-  }
-  return text;
-}
+[[nodiscard]] std::string explain(const Target& target, const KernelAttributes& kernel,
+                                  std::int64_t block, std::size_t dynamicSharedBytes = 0);
 
 }  // namespace hipgauge
+
+#if HIPGAUGE_DETAIL_WITH_BODIES
+#include <hipgauge/impl/explain.hpp>
+#endif

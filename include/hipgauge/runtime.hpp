@@ -2,6 +2,9 @@
 
 // Devices, modules and kernels. The only layer that calls HIP.
 
+#include <hipgauge/binary.hpp>
+#include <hipgauge/explain.hpp>
+#include <hipgauge/explain_launch.hpp>
 #include <hipgauge/runtime/device.hpp>
 #include <hipgauge/runtime/dispatcher.hpp>
 #include <hipgauge/runtime/global_function.hpp>

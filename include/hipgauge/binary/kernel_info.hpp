@@ -2,8 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <hipgauge/binary/detail/bytes.hpp>
+#include <hipgauge/binary/kernel_origin.hpp>
 #include <hipgauge/binary/metadata.hpp>
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/model/attributes.hpp>
 #include <memory>
 #include <optional>
@@ -25,30 +26,8 @@ struct KernelArgument {
   bool hidden = false;     ///< Supplied by the runtime, not by the caller.
 };
 
-/// Where in its file a kernel was found.
-struct KernelOrigin {
-  std::string member;        ///< The member of a static archive. Otherwise empty.
-  std::uint64_t offset = 0;  ///< Of the code object in the file, or of its compressed bundle.
-  std::uint64_t size = 0;    ///< Of the code object, uncompressed.
-  bool compressed = false;
-  bool relocatable = false;  ///< Not linked yet, so not loadable.
-  int codeObjectVersion = 0;
-};
-
 namespace detail {
-
-/// What the kernels of one metadata note share, and what keeps their views valid.
-struct NoteRecord {
-  std::string file;
-  std::string target;
-  KernelOrigin origin;
-  Bytes note;  ///< Points into `noteCopy` or `mapping`.
-  std::string noteCopy;
-  std::shared_ptr<const void> mapping;
-};
-
-class CodeObjectReader;
-
+struct CodeRecord;
 }  // namespace detail
 
 /// One kernel of one code object.
@@ -63,51 +42,40 @@ class KernelInfo {
   KernelAttributes attributes;
 
   /// Where the kernel was found. One name can occur in several code objects of a file.
-  [[nodiscard]] const KernelOrigin& origin() const noexcept {
-    static const KernelOrigin nowhere;
-    return record_ ? record_->origin : nowhere;
-  }
+  [[nodiscard]] const KernelOrigin& origin() const noexcept;
 
   /// The arguments in order, hidden ones included. Decoded on each call.
-  [[nodiscard]] std::vector<KernelArgument> arguments() const {
-    std::vector<KernelArgument> all;
-    for (const Metadata::Entry& item : metadata()[".args"]) {
-      KernelArgument& argument = all.emplace_back();
-      for (const auto& [key, value] : item.value) {
-        const std::string_view field = key.asString().value_or("");
-        const std::string_view text = value.asString().value_or("");
-        if (field == ".name") argument.name = text;
-        if (field == ".type_name") argument.typeName = text;
-        if (field == ".value_kind") argument.kind = text;
-        if (field == ".address_space") argument.addressSpace = text;
-        if (field == ".size") argument.size = value.asUnsigned().value_or(0);
-        if (field == ".offset") argument.offset = value.asUnsigned().value_or(0);
-      }
-      argument.hidden = detail::hasPrefix(argument.kind, "hidden_");
-    }
-    return all;
-  }
+  [[nodiscard]] std::vector<KernelArgument> arguments() const;
 
   /// The kernel's own map in the note, with keys such as `.kernarg_segment_size`.
-  [[nodiscard]] Metadata metadata() const noexcept { return Metadata(map_); }
+  [[nodiscard]] Metadata metadata() const noexcept;
 
   /// The whole note, with keys such as `amdhsa.version` and `amdhsa.printf`.
-  [[nodiscard]] Metadata noteMetadata() const noexcept {
-    return record_ ? Metadata(record_->note) : Metadata();
+  [[nodiscard]] Metadata noteMetadata() const noexcept;
+
+  KernelInfo() = default;
+
+  /// For hipgauge's own use. `entry` is the kernel's own part of the record's metadata.
+  KernelInfo(std::shared_ptr<const detail::CodeRecord> record, std::string_view entry) noexcept;
+
+  /// For hipgauge's own use; found by argument-dependent lookup only. Null for a default value.
+  friend const detail::CodeRecord* codeRecordOf(const KernelInfo& kernel) noexcept {
+    return kernel.record_.get();
+  }
+
+  /// For hipgauge's own use. True as when two translation units instantiate the same template.
+  friend bool areCopies(const KernelInfo& a, const KernelInfo& b) noexcept {
+    return a.target == b.target && a.map_ == b.map_ &&
+           a.attributes.allocatedVgprs == b.attributes.allocatedVgprs;
   }
 
  private:
-  friend class detail::CodeObjectReader;
-  friend class KernelTable;
-
-  /// As when two translation units instantiate the same template.
-  [[nodiscard]] bool isCopyOf(const KernelInfo& other) const noexcept {
-    return target == other.target && map_.text() == other.map_.text() &&
-           attributes.allocatedVgprs == other.attributes.allocatedVgprs;
-  }
-
-  detail::Bytes map_;
-  std::shared_ptr<const detail::NoteRecord> record_;
+  std::string_view map_;
+  std::shared_ptr<const detail::CodeRecord> record_;
 };
 
 }  // namespace hipgauge
+
+#if HIPGAUGE_DETAIL_WITH_BODIES
+#include <hipgauge/binary/impl/kernel_info.hpp>
+#endif

@@ -23,7 +23,8 @@ inline const char* reasonText(LaunchReason reason) {
     case LaunchReason::spread: return "a small problem, spread over the device";
     case LaunchReason::threadPerItem:
       return "a thread per item, in blocks that keep occupancy high";
-    case LaunchReason::fewWaves: return "whole waves of blocks, with several items for each thread";
+    case LaunchReason::fewWaves:
+      return "whole rounds of blocks, with several items for each thread";
     case LaunchReason::resident: return "every block is resident at once";
     case LaunchReason::costlyBlocks: return "few large blocks, because each has a fixed cost";
     case LaunchReason::uneven: return "many small blocks, because items take uneven time";

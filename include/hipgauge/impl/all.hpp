@@ -1,1 +1,4 @@
 #pragma once
+
+#include <hipgauge/impl/explain.hpp>
+#include <hipgauge/impl/explain_launch.hpp>

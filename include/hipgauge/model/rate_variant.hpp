@@ -10,6 +10,15 @@
 #include <hipgauge/model/occupancy_result.hpp>
 
 namespace hipgauge {
+namespace detail {
+
+inline constexpr std::uint64_t bytesPerRegister = 4;
+/// What each round of blocks loses to latency, in waves per SIMD.
+inline constexpr double latencyWaves = 2;
+/// With fewer waves on a SIMD, a larger tile no longer pays.
+inline constexpr double fewestUsefulWaves = 4;
+
+}  // namespace detail
 
 /// How well one variant of an operation suits a device and a problem.
 struct VariantRating {
@@ -35,9 +44,10 @@ struct VariantRating {
   VariantRating rating;
   rating.occupancy = model.at(threads, config.dynamicSharedBytes);
   rating.sharedBytes = model.totalShared(config.dynamicSharedBytes);
-  rating.spills = kernel.vgprSpills
-                      ? static_cast<std::uint64_t>(detail::greater(*kernel.vgprSpills, 0))
-                      : detail::divideUp<std::uint64_t>(kernel.localSizeBytes, 4);
+  rating.spills =
+      kernel.vgprSpills
+          ? static_cast<std::uint64_t>(detail::greater(*kernel.vgprSpills, 0))
+          : detail::divideUp<std::uint64_t>(kernel.localSizeBytes, detail::bytesPerRegister);
   const std::uint64_t blocks = config.grid.volume();
   if (rating.occupancy.blocks == 0 || blocks == 0) return rating;
 
@@ -47,16 +57,17 @@ struct VariantRating {
   const auto real = [](auto count) { return static_cast<double>(count); };
   rating.balance = real(blocks) / (real(busiest) * real(units));
 
-  // The busiest unit sets the time. It runs its blocks in rounds, and each round loses about two
-  // waves per SIMD to latency, which weighs the more the fewer waves there are.
+  // The busiest unit sets the time. It runs its blocks in rounds, and each round loses time to
+  // latency, which weighs more when there are few waves.
   const std::uint64_t rounds =
       detail::divideUp(busiest, static_cast<std::uint64_t>(rating.occupancy.blocks));
   const int waves = shape.wavesIn(threads);
-  const double blockTimes = real(busiest) + real(rounds) * 2 * shape.simds / waves;
+  const double blockTimes =
+      real(busiest) + real(rounds) * detail::latencyWaves * shape.simds / waves;
   // Fewer threads for the same job each reuse more of what they load: for a square tile, by the
-  // square root. That gain ends where their registers leave a SIMD fewer than four waves.
+  // square root. That gain ends where their registers leave a SIMD too few waves.
   const double loads = detail::squareRoot(real(blocks) * real(threads));
-  const double pressure = detail::greater(4.0 / model.wavesPerSimd(), 1.0);
+  const double pressure = detail::greater(detail::fewestUsefulWaves / model.wavesPerSimd(), 1.0);
   const double idleLanes = real(waves * shape.waveSize) / real(threads);
   rating.cost = blockTimes / real(blocks) * loads * pressure * idleLanes;
   return rating;

@@ -10,7 +10,7 @@
 namespace hipgauge {
 namespace detail {
 
-/// One wave of blocks, by a named policy. HIP suggests the largest block that fits on AMD, and on
+/// One round of blocks, by a named policy. HIP suggests the largest block that fits on AMD, and on
 /// NVIDIA the largest of those with the most resident threads.
 constexpr LaunchConfig namedPolicyLaunch(const LaunchSpace& space, Vendor vendor) noexcept {
   const bool hip = space.work().policy == LaunchPolicy::hip;

@@ -8,7 +8,7 @@ namespace hipgauge {
 
 /// The rule by which `selectLaunch()` chooses.
 enum class LaunchPolicy {
-  balanced,          ///< Weighs occupancy, the tail wave and the problem's size. The default.
+  balanced,          ///< Weighs occupancy, the last round and the problem's size. The default.
   hip,               ///< The block and grid of `hipOccupancyMaxPotentialBlockSize`.
   highestOccupancy,  ///< The smallest block that reaches the highest occupancy.
 };

@@ -2,9 +2,9 @@
 
 #include <cstddef>
 #include <functional>
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/error.hpp>
 #include <hipgauge/model/launch_config.hpp>
-#include <hipgauge/runtime/detail/variant_ranking.hpp>
 #include <hipgauge/runtime/kernel.hpp>
 #include <hipgauge/runtime/variant_report.hpp>
 #include <optional>
@@ -13,6 +13,24 @@
 #include <vector>
 
 namespace hipgauge {
+namespace detail {
+
+// The part of `Dispatcher` that does not depend on its types.
+
+/// None if the kernel cannot be launched so.
+std::optional<VariantRating> rateIfRunnable(const UntypedKernel& kernel,
+                                            const LaunchConfig& config) noexcept;
+/// Fills in a report whose `config` is set. A variant that can run starts out `outranked`.
+void assess(const UntypedKernel& kernel, VariantReport& report);
+/// Adds a report to a ranking: those that can run best first, then the others as they came.
+void insertRanked(std::vector<VariantReport>& ranking, VariantReport report);
+void declareWinner(std::vector<VariantReport>& ranking);
+std::string rankingText(const std::vector<VariantReport>& ranking);
+[[noreturn]] void failNoVariant(const std::vector<VariantReport>& ranking);
+[[noreturn]] void failVariantNumber(std::size_t variant, std::size_t count);
+[[noreturn]] void refuseVariant(const std::string& name, const char* cause);
+
+}  // namespace detail
 
 /// Variants of one operation on one device. For each problem it drops those that cannot run, ranks
 /// the rest with `rateVariant()` and launches the best, all without timing anything.
@@ -141,14 +159,12 @@ class Dispatcher {
 
   [[nodiscard]] const Variant& at(std::size_t variant) const {
     if (variant < variants_.size()) return variants_[variant];
-    throw Error(ErrorCode::invalidArgument, "there is no variant " + detail::grouped(variant) +
-                                                ": the dispatcher has " + detail::grouped(size()));
+    detail::failVariantNumber(variant, size());
   }
 
   Dispatcher& insert(Variant variant) {
     const auto refuse = [&variant](const char* cause) {
-      throw Error(ErrorCode::invalidArgument,
-                  "variant '" + detail::printable(variant.name) + "' " + cause);
+      detail::refuseVariant(variant.name, cause);
     };
     if (!variant.configure) refuse("has no rule for its launch");
     for (const Variant& other : variants_) {
@@ -165,3 +181,7 @@ class Dispatcher {
 };
 
 }  // namespace hipgauge
+
+#if HIPGAUGE_DETAIL_WITH_BODIES
+#include <hipgauge/runtime/impl/dispatcher.hpp>
+#endif

@@ -1,26 +1,14 @@
 #pragma once
 
-#include <hipgauge/error.hpp>
-#include <hipgauge/runtime/detail/host_binary.hpp>
-#include <hipgauge/runtime/detail/native_function.hpp>
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/runtime/device.hpp>
 #include <hipgauge/runtime/kernel.hpp>
 #include <hipgauge/runtime/untyped_kernel.hpp>
-#include <string>
 
 namespace hipgauge {
 namespace detail {
 
-inline UntypedKernel globalFunction(const void* address, Device device) {
-  if (address == nullptr)
-    throw Error(ErrorCode::invalidArgument, "the __global__ function is null");
-  const DeviceScope scope(device.ordinal());
-  const NativeFunction function{nullptr, address};
-  const KernelAttributes stated = function.attributes();  // First: it fails on a plain function.
-  const std::string name = function.name();
-  const auto binary = HostBinary::holding(address, device.targetId());
-  return UntypedKernel({function, device, name, stated, binary->entryFor(name, stated), binary});
-}
+UntypedKernel globalFunction(const void* address, Device device);
 
 }  // namespace detail
 
@@ -36,3 +24,7 @@ template <class... Args>
 }
 
 }  // namespace hipgauge
+
+#if HIPGAUGE_DETAIL_WITH_BODIES
+#include <hipgauge/runtime/impl/global_function.hpp>
+#endif

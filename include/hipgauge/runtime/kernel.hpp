@@ -2,11 +2,9 @@
 
 #include <hipgauge/error.hpp>
 #include <hipgauge/model/launch_config.hpp>
-#include <hipgauge/runtime/detail/launch.hpp>
-#include <hipgauge/runtime/detail/parameters.hpp>
+#include <hipgauge/runtime/detail/parameter.hpp>
 #include <hipgauge/runtime/untyped_kernel.hpp>
 #include <memory>
-#include <string>
 
 namespace hipgauge {
 
@@ -21,11 +19,7 @@ class Kernel : public UntypedKernel {
   /// Gives types to a kernel. Throws `ErrorCode::argumentMismatch` if their count, sizes or kinds
   /// (pointer or value) differ from those that the code object or the driver states.
   explicit Kernel(const UntypedKernel& kernel) : UntypedKernel(kernel) {
-    const detail::KernelState& state = stateOf(kernel);
-    if (!state.parameters) return;
-    const std::string mismatch =
-        detail::mismatchText(*state.parameters, {detail::parameterFor<Args>()...});
-    if (!mismatch.empty()) state.fail(ErrorCode::argumentMismatch, mismatch);
+    requireParameters({detail::parameterFor<Args>()...});
   }
 
   [[nodiscard]] const UntypedKernel& untyped() const noexcept { return *this; }
@@ -56,7 +50,8 @@ class Kernel : public UntypedKernel {
             const Args&... args) const {
     void* pointers[] = {const_cast<void*>(static_cast<const void*>(std::addressof(args)))...,
                         nullptr};
-    detail::launchChecked(stateOf(*this), config, stream, pointers, nullptr, cooperative);
+    cooperative ? UntypedKernel::launchCooperative(config, stream, pointers)
+                : UntypedKernel::launch(config, stream, pointers);
   }
 };
 

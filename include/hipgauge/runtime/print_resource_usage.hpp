@@ -1,27 +1,16 @@
 #pragma once
 
-#include <atomic>
-#include <cstdlib>
-#include <string_view>
+#include <hipgauge/detail/config.hpp>
 
 namespace hipgauge {
-namespace detail {
-
-inline std::atomic<bool>& usageSwitch() noexcept {
-  static std::atomic<bool> on = [] {
-    const char* setting = std::getenv("HIPGAUGE_PRINT_RESOURCE_USAGE");
-    const std::string_view value = setting != nullptr ? setting : "";
-    return !(value.empty() || value == "0" || value == "false" || value == "off" ||
-             value == "FALSE" || value == "OFF");
-  }();
-  return on;
-}
-
-}  // namespace detail
 
 /// Turns on or off a diagnostic for the whole process: at its first launch, each kernel's resources
 /// and occupancy are printed to stderr. The kernel still runs. It starts out on if the environment
 /// has `HIPGAUGE_PRINT_RESOURCE_USAGE=1`.
-inline void setPrintResourceUsage(bool on) noexcept { detail::usageSwitch().store(on); }
+void setPrintResourceUsage(bool on) noexcept;
 
 }  // namespace hipgauge
+
+#if HIPGAUGE_DETAIL_WITH_BODIES
+#include <hipgauge/runtime/impl/print_resource_usage.hpp>
+#endif

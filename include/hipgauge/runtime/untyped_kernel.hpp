@@ -2,18 +2,24 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <hipgauge/binary/kernel_info.hpp>
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/error.hpp>
 #include <hipgauge/model.hpp>
-#include <hipgauge/runtime/detail/kernel_state.hpp>
-#include <hipgauge/runtime/detail/launch.hpp>
-#include <hipgauge/runtime/detail/planning.hpp>
+#include <hipgauge/runtime/detail/hip_api.hpp>
+#include <hipgauge/runtime/detail/occupancy_table.hpp>
+#include <hipgauge/runtime/detail/parameter.hpp>
 #include <hipgauge/runtime/device.hpp>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <string>
-#include <utility>
 
 namespace hipgauge {
+namespace detail {
+class KernelState;
+struct ResolvedKernel;
+}  // namespace detail
 
 /// A kernel on one device, whose argument types are known only at run time, as in a JIT. It has
 /// every query; `Kernel<Args...>` adds a typed launch.
@@ -26,135 +32,112 @@ class UntypedKernel {
   /// A function that someone else loaded on `device`, and keeps loaded. On AMD its descriptor is
   /// out of reach, so occupancy is an upper bound and arguments are not checked.
   [[nodiscard]] static UntypedKernel borrow(hipFunction_t function,
-                                            Device device = Device::current()) {
-    if (function == nullptr) throw Error(ErrorCode::invalidArgument, "the hipFunction_t is null");
-    const detail::DeviceScope scope(device.ordinal());
-    const detail::NativeFunction native{function};
-    return UntypedKernel({native, device, native.name(), native.attributes()});
-  }
+                                            Device device = Device::current());
 
   /// For hipgauge's own use. The device must be current.
-  explicit UntypedKernel(detail::ResolvedKernel source)
-      : state_(std::make_shared<const detail::KernelState>(std::move(source))) {}
+  explicit UntypedKernel(detail::ResolvedKernel source);
 
   // Moving copies, so that no kernel is ever empty.
   UntypedKernel(const UntypedKernel&) = default;
   UntypedKernel& operator=(const UntypedKernel&) = default;
 
   /// As in the binary, so mangled. Empty only where an old NVIDIA driver cannot tell.
-  [[nodiscard]] const std::string& name() const noexcept { return state_->name; }
+  [[nodiscard]] const std::string& name() const noexcept;
 
-  [[nodiscard]] Device device() const noexcept { return state_->device; }
+  [[nodiscard]] Device device() const noexcept;
 
   /// The four fields as HIP states them, and the rest from the code object where there is one.
-  [[nodiscard]] const KernelAttributes& attributes() const noexcept { return state_->attributes; }
+  [[nodiscard]] const KernelAttributes& attributes() const noexcept;
 
   /// The kernel's entry in its code object, with its arguments and metadata, where there is one.
-  [[nodiscard]] const std::optional<KernelInfo>& info() const noexcept { return state_->info; }
+  [[nodiscard]] const std::optional<KernelInfo>& info() const noexcept;
 
   /// Changes whenever the code does: a key for caches. None for a borrowed function.
-  [[nodiscard]] std::optional<std::uint64_t> codeHash() const {
-    return state_->code ? state_->code->hash() : std::nullopt;
-  }
+  [[nodiscard]] std::optional<std::uint64_t> codeHash() const;
 
   /// Null for a `__global__` function, which HIP knows by its `hostFunction()`.
-  [[nodiscard]] hipFunction_t nativeHandle() const noexcept { return state_->function.handle; }
+  [[nodiscard]] hipFunction_t nativeHandle() const noexcept;
 
   /// Null unless this is a `__global__` function.
-  [[nodiscard]] const void* hostFunction() const noexcept { return state_->function.hostFunction; }
+  [[nodiscard]] const void* hostFunction() const noexcept;
 
   /// How many blocks are resident on one CU, WGP or SM, and what stops more. Allocates nothing.
   ///
   ///     const int waves = kernel.occupancy(256).wavesPerSimd;
   [[nodiscard]] Occupancy occupancy(std::int64_t block, std::size_t dynamicSharedBytes = 0) const {
-    return state_->occupancy(block, dynamicSharedBytes);
+    return table_->covers(block, dynamicSharedBytes) ? table_->at(block)
+                                                     : computeOccupancy(block, dynamicSharedBytes);
   }
 
   /// HIP's own count of resident blocks, to set beside `occupancy()`. docs/occupancy-vs-hip.md
   /// says where they differ.
-  [[nodiscard]] int runtimeOccupancy(std::int64_t block, std::size_t dynamicSharedBytes = 0) const {
-    return state_->runtimeBlocks(block, dynamicSharedBytes);
-  }
+  [[nodiscard]] int runtimeOccupancy(std::int64_t block, std::size_t dynamicSharedBytes = 0) const;
 
   /// The next step and the headroom. Empty on a GPU that the tables lack.
-  [[nodiscard]] Advice advise(std::int64_t block, std::size_t dynamicSharedBytes = 0) const {
-    if (!state_->gpu.inTables) return {};
-    return hipgauge::advise(state_->spec, state_->planning, block, dynamicSharedBytes);
-  }
+  [[nodiscard]] Advice advise(std::int64_t block, std::size_t dynamicSharedBytes = 0) const;
 
   /// The occupancy, its limiters and the next step, as one line for people.
-  [[nodiscard]] std::string explain(std::int64_t block, std::size_t dynamicSharedBytes = 0) const {
-    return detail::explainOccupancy(*state_, block, dynamicSharedBytes);
-  }
+  [[nodiscard]] std::string explain(std::int64_t block, std::size_t dynamicSharedBytes = 0) const;
 
   /// The largest `numRegs` with which this kernel could have `wavesPerSimd` waves. None if the GPU
   /// never holds that many, or the tables lack it.
-  [[nodiscard]] std::optional<int> registerBudget(int wavesPerSimd) const noexcept {
-    if (!state_->gpu.inTables) return std::nullopt;
-    return hipgauge::registerBudget(state_->spec, wavesPerSimd, state_->model.shape().waveSize);
-  }
+  [[nodiscard]] std::optional<int> registerBudget(int wavesPerSimd) const noexcept;
 
   /// The most dynamic shared memory with which `blocks` blocks stay resident on a unit. None if
   /// that many never fit.
   [[nodiscard]] std::optional<std::size_t> dynamicSharedBudget(std::int64_t block,
-                                                               int blocks) const {
-    return detail::sharedBudget(*state_, block, blocks);
-  }
+                                                               int blocks) const;
 
   /// The largest block that fits. 0 if none does.
-  [[nodiscard]] int largestBlock(std::size_t dynamicSharedBytes = 0) const noexcept {
-    return hipgauge::largestBlock(state_->spec, state_->planning, dynamicSharedBytes);
-  }
+  [[nodiscard]] int largestBlock(std::size_t dynamicSharedBytes = 0) const noexcept;
 
   /// The largest grid that is sure to be resident all at once, and that HIP accepts as such.
   [[nodiscard]] std::int64_t largestCooperativeGrid(std::int64_t block,
-                                                    std::size_t dynamicSharedBytes = 0) const {
-    return state_->cooperativeGrid(block, dynamicSharedBytes);
-  }
+                                                    std::size_t dynamicSharedBytes = 0) const;
 
   /// Chooses a grid and a block, with no trial runs. If there is no launch, the result is not
   /// `ok()`, launching it throws, and `explainLaunch()` has the figures.
   ///
   ///     const hipgauge::LaunchConfig config = kernel.selectLaunch(hipgauge::Work::items(n));
-  [[nodiscard]] LaunchConfig selectLaunch(const Work& work) const {
-    return detail::planLaunch(*state_, work);
-  }
+  [[nodiscard]] LaunchConfig selectLaunch(const Work& work) const;
 
   /// The same, for the part of the device that the stream's CU mask leaves.
-  [[nodiscard]] LaunchConfig selectLaunch(const Work& work, hipStream_t stream) const {
-    return selectLaunch(detail::underMaskOf(*state_, stream, work));
-  }
+  [[nodiscard]] LaunchConfig selectLaunch(const Work& work, hipStream_t stream) const;
 
   /// What `selectLaunch()` chooses and why, or why there is no launch, as one line for people.
-  [[nodiscard]] std::string explainLaunch(const Work& work) const {
-    return detail::explainPlan(*state_, work);
-  }
+  [[nodiscard]] std::string explainLaunch(const Work& work) const;
 
   /// Checks the launch, and queues it on `stream`. `arguments` points to each argument in turn.
   /// An empty grid launches nothing. Allocates nothing unless it throws.
-  void launch(const LaunchConfig& config, hipStream_t stream, void** arguments) const {
-    detail::launchUntyped(*state_, config, stream, arguments, false);
-  }
+  void launch(const LaunchConfig& config, hipStream_t stream, void** arguments) const;
 
   /// The same, with the arguments in one buffer, laid out as a struct of them would be.
   void launchPacked(const LaunchConfig& config, hipStream_t stream, const void* arguments,
-                    std::size_t size) const {
-    detail::launchPacked(*state_, config, stream, arguments, size);
-  }
+                    std::size_t size) const;
 
   /// As `launch()`, for a kernel whose blocks wait on each other. The grid may be at most
   /// `largestCooperativeGrid()`, as that of `Work::persistent()` is.
-  void launchCooperative(const LaunchConfig& config, hipStream_t stream, void** arguments) const {
-    detail::launchUntyped(*state_, config, stream, arguments, true);
-  }
+  void launchCooperative(const LaunchConfig& config, hipStream_t stream, void** arguments) const;
 
   /// For hipgauge's own use; found by argument-dependent lookup only.
   friend const detail::KernelState& stateOf(const UntypedKernel& kernel) noexcept {
     return *kernel.state_;
   }
 
+ protected:
+  /// Throws `ErrorCode::argumentMismatch` unless the kernel takes these, as far as is known.
+  void requireParameters(std::initializer_list<detail::Parameter> declared) const;
+
  private:
+  [[nodiscard]] Occupancy computeOccupancy(std::int64_t block,
+                                           std::size_t dynamicSharedBytes) const;
+
   std::shared_ptr<const detail::KernelState> state_;
+  const detail::OccupancyTable* table_;  ///< In `state_`.
 };
 
 }  // namespace hipgauge
+
+#if HIPGAUGE_DETAIL_WITH_BODIES
+#include <hipgauge/runtime/impl/untyped_kernel.hpp>
+#endif

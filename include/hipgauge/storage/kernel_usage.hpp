@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <hipgauge/binary/kernel_table.hpp>
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/model/attributes.hpp>
 #include <optional>
 #include <string>
@@ -18,18 +19,10 @@ struct KernelUsage {
 };
 
 /// A kernel's usage, which keeps nothing of its table alive.
-[[nodiscard]] inline KernelUsage usageOf(const KernelInfo& kernel) {
-  return {std::string(kernel.name), std::string(kernel.target), kernel.attributes,
-          std::string(kernel.file)};
-}
+[[nodiscard]] KernelUsage usageOf(const KernelInfo& kernel);
 
 /// The usage of every kernel in `table`.
-[[nodiscard]] inline std::vector<KernelUsage> usageOf(const KernelTable& table) {
-  std::vector<KernelUsage> usage;
-  usage.reserve(table.size());
-  for (const KernelInfo& kernel : table) usage.push_back(usageOf(kernel));
-  return usage;
-}
+[[nodiscard]] std::vector<KernelUsage> usageOf(const KernelTable& table);
 
 /// The three numbers that Triton and TileLang report, under their names.
 struct JitNumbers {
@@ -52,3 +45,7 @@ struct JitNumbers {
 }
 
 }  // namespace hipgauge
+
+#if HIPGAUGE_DETAIL_WITH_BODIES
+#include <hipgauge/storage/impl/kernel_usage.hpp>
+#endif

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/storage/kernel_usage.hpp>
 #include <vector>
 
@@ -15,36 +16,26 @@ namespace hipgauge {
 ///     for (const hipgauge::KernelUsage& kernel : recorder.kernels()) report(kernel);
 class UsageRecorder {
  public:
-  UsageRecorder() noexcept : outer_(innermost()) { innermost() = this; }
+  UsageRecorder() noexcept;
   UsageRecorder(const UsageRecorder&) = delete;
   UsageRecorder& operator=(const UsageRecorder&) = delete;
-  ~UsageRecorder() {
-    for (UsageRecorder** link = &innermost(); *link != nullptr; link = &(*link)->outer_) {
-      if (*link == this) {
-        *link = outer_;
-        break;
-      }
-    }
-  }
+  ~UsageRecorder();
 
   /// What has been recorded so far, in order.
   [[nodiscard]] const std::vector<KernelUsage>& kernels() const noexcept { return kernels_; }
 
   /// Gives `kernels` to each of this thread's recorders. With none, it does nothing.
-  static void record(const std::vector<KernelUsage>& kernels) {
-    for (UsageRecorder* open = innermost(); open != nullptr; open = open->outer_) {
-      open->kernels_.insert(open->kernels_.end(), kernels.begin(), kernels.end());
-    }
-  }
+  static void record(const std::vector<KernelUsage>& kernels);
 
  private:
-  static UsageRecorder*& innermost() noexcept {
-    static thread_local UsageRecorder* recorder = nullptr;
-    return recorder;
-  }
+  static UsageRecorder*& innermost() noexcept;
 
   UsageRecorder* outer_;
   std::vector<KernelUsage> kernels_;
 };
 
 }  // namespace hipgauge
+
+#if HIPGAUGE_DETAIL_WITH_BODIES
+#include <hipgauge/storage/impl/recorder.hpp>
+#endif

@@ -2,23 +2,17 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/runtime/dispatcher.hpp>
 #include <hipgauge/runtime/kernel.hpp>
-#include <hipgauge/storage/detail/tuning_cache.hpp>
-#include <hipgauge/tuning/detail/tuning_job.hpp>
 #include <hipgauge/tuning/tuning_types.hpp>
 #include <memory>
-#include <utility>
+#include <vector>
 
 namespace hipgauge {
 namespace detail {
-
-/// Keeps a parameter out of template argument deduction, so that arguments convert as in a launch.
-template <class T>
-struct Given {
-  using Type = T;
-};
-
+class TuningCache;
 }  // namespace detail
 
 /// Finds the fastest launch by timing a few that the model suggests, and remembers it.
@@ -33,12 +27,9 @@ struct Given {
 ///     scale.launch(best.config, stream, in, out, n);
 class Tuner {
  public:
-  explicit Tuner(TuningOptions options = {})
-      : options_(std::move(options)), cache_(options_.cachePath, options_.onWarning) {
-    if (options_.maxTrials < 1 || options_.repeats < 1) {
-      throw Error(ErrorCode::invalidArgument, "tuning needs maxTrials and repeats of at least 1");
-    }
-  }
+  explicit Tuner(TuningOptions options = {});
+
+  ~Tuner();
 
   /// The fastest block and grid for `work`. Throws `ErrorCode::invalidLaunch` if there is none.
   template <class... Args>
@@ -51,9 +42,7 @@ class Tuner {
 
   /// The same; `arguments` points to each argument in turn.
   [[nodiscard]] TuningResult tuneUntyped(const UntypedKernel& kernel, const Work& work,
-                                         hipStream_t stream, const Rerun& rerun, void** arguments) {
-    return detail::TuningJob{options_, cache_, stream, rerun, arguments}.tuneLaunch(kernel, work);
-  }
+                                         hipStream_t stream, const Rerun& rerun, void** arguments);
 
   /// The fastest variant for `problem`. Launch it with
   /// `dispatcher.kernel(result.variant).launch(result.config, stream, args...)`.
@@ -66,14 +55,24 @@ class Tuner {
                                   std::uint64_t size, hipStream_t stream, const Rerun& rerun,
                                   typename detail::Given<Args>::Type... args) {
     void* pointers[] = {static_cast<void*>(std::addressof(args))..., nullptr};
-    return detail::TuningJob{options_, cache_, stream, rerun, pointers}.tuneVariants(
-        dispatcher.rank(problem), size,
+    return tuneVariants(
+        dispatcher.rank(problem), size, stream, rerun, pointers,
         [&](std::size_t variant) -> const UntypedKernel& { return dispatcher.kernel(variant); });
   }
 
  private:
+  using KernelOf = std::function<const UntypedKernel&(std::size_t variant)>;
+
+  TuningResult tuneVariants(std::vector<VariantReport> ranking, std::uint64_t size,
+                            hipStream_t stream, const Rerun& rerun, void** arguments,
+                            const KernelOf& kernelOf);
+
   TuningOptions options_;
-  detail::TuningCache cache_;
+  std::unique_ptr<detail::TuningCache> cache_;
 };
 
 }  // namespace hipgauge
+
+#if HIPGAUGE_DETAIL_WITH_BODIES
+#include <hipgauge/tuning/impl/tuner.hpp>
+#endif

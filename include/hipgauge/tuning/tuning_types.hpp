@@ -5,7 +5,7 @@
 #include <functional>
 #include <hipgauge/error.hpp>
 #include <hipgauge/model/launch_config.hpp>
-#include <hipgauge/runtime/detail/hip.hpp>
+#include <hipgauge/runtime/detail/hip_api.hpp>
 #include <string>
 #include <utility>
 #include <vector>

@@ -14,6 +14,8 @@
 // Finding the kernel that a person means by a name.
 namespace hipgauge::detail {
 
+using Symbols = std::vector<std::string_view>;
+
 inline std::string withoutSpaces(std::string_view text) {
   std::string kept;
   for (const char c : text) {
@@ -24,7 +26,7 @@ inline std::string withoutSpaces(std::string_view text) {
 
 /// How closely `typed`, which has no spaces, names `symbol`: 3 in full or up to the parameters,
 /// 2 with namespaces left out, 1 with template arguments left out, and otherwise 0.
-inline int closeness(const std::string& typed, const std::string& symbol) {
+inline int closeness(const std::string& typed, std::string_view symbol) {
   const std::string plain = withoutSpaces(plainName(symbol));
   if (typed == plain) return 3;
   if (hasSuffix(typed, ")")) {
@@ -38,13 +40,12 @@ inline int closeness(const std::string& typed, const std::string& symbol) {
 }
 
 /// The indices of the symbols that `name` fits best.
-inline std::vector<std::size_t> closestSymbols(std::string_view name,
-                                               const std::vector<std::string>& symbols) {
+inline std::vector<std::size_t> closestSymbols(std::string_view name, const Symbols& symbols) {
   std::vector<std::size_t> found;
   for (std::size_t i = 0; i < symbols.size(); ++i) {
     if (symbols[i] == name) found.push_back(i);
   }
-  if (!found.empty()) return found;
+  if (!found.empty() || hasPrefix(name, "_Z")) return found;
   const std::string typed = withoutSpaces(name);
   int best = 1;
   for (std::size_t i = 0; i < symbols.size(); ++i) {
@@ -58,39 +59,51 @@ inline std::vector<std::size_t> closestSymbols(std::string_view name,
   return found;
 }
 
-/// The index of the one kernel that `name` means. `file` is for messages.
-inline std::size_t findSymbol(std::string_view name, const std::vector<std::string>& symbols,
-                              const std::string& file) {
-  const std::string quoted = "'" + printable(name) + "'";
-  const std::vector<std::size_t> found = closestSymbols(name, symbols);
+/// "; did you mean a or b?"
+[[gnu::cold]] inline std::string suggestionText(std::string_view name, const Symbols& symbols) {
+  if (symbols.empty()) return "; it has no kernels";
+  const bool mangled = hasPrefix(name, "_Z");
   std::vector<std::string> others;
-  if (found.empty()) {
-    const bool mangled = hasPrefix(name, "_Z");
-    for (const std::string& symbol : symbols) {
-      others.push_back(printable(mangled ? symbol : plainName(symbol)));
-    }
-    throw Error(ErrorCode::kernelNotFound,
-                file + ": no kernel named " + quoted +
-                    (others.empty()
-                         ? "; it has no kernels"
-                         : "; did you mean " + listed(nearestNames(name, others), " or ") + "?"));
+  others.reserve(symbols.size());
+  for (const std::string_view symbol : symbols) {
+    others.push_back(printable(mangled ? symbol : plainName(symbol)));
   }
+  return "; did you mean " + listed(nearestNames(name, others), " or ") + "?";
+}
+
+/// `hint` follows the name, and is safe to print.
+[[noreturn]] inline void failNoKernel(const std::string& file, std::string_view name,
+                                      const std::string& hint) {
+  throw Error(ErrorCode::kernelNotFound,
+              file + ": no kernel named '" + printable(name) + "'" + hint);
+}
+
+/// `describe(i)` tells one of the `count` kernels from the others.
+template <class Describe>
+[[noreturn]] void failAmbiguous(const std::string& file, std::string_view name, std::size_t count,
+                                const Describe& describe) {
+  constexpr std::size_t shown = 8;
+  std::vector<std::string> kernels;
+  for (std::size_t i = 0; i < count && i < shown; ++i) kernels.push_back(printable(describe(i)));
+  if (count > shown) kernels.push_back(grouped(count - shown) + " more");
+  throw Error(ErrorCode::ambiguousKernel, file + ": '" + printable(name) + "' fits " +
+                                              counted(count, "kernel") + ": " + listed(kernels));
+}
+
+/// The index of the one kernel that `name` means, among those of one target.
+inline std::size_t findSymbol(std::string_view name, const Symbols& symbols,
+                              const std::string& file) {
+  const std::vector<std::size_t> found = closestSymbols(name, symbols);
+  if (found.empty()) failNoKernel(file, name, suggestionText(name, symbols));
 
   // A template that several source files use is one kernel. Static kernels only share a name.
-  const std::string& first = symbols[found[0]];
+  const std::string_view first = symbols[found[0]];
   const bool isStatic = hasPrefix(first, "_ZL") || first.find("_GLOBAL__N") != std::string::npos;
   bool allTheSame = !isStatic || found.size() == 1;
   for (const std::size_t index : found) allTheSame = allTheSame && symbols[index] == first;
   if (allTheSame) return found[0];
-
-  constexpr std::size_t shown = 8;
-  for (std::size_t i = 0; i < found.size() && i < shown; ++i) {
-    others.push_back(printable(demangle(symbols[found[i]])));
-  }
-  if (found.size() > shown) others.push_back(grouped(found.size() - shown) + " more");
-  throw Error(
-      ErrorCode::ambiguousKernel,
-      file + ": " + quoted + " fits " + counted(found.size(), "kernel") + ": " + listed(others));
+  failAmbiguous(file, name, found.size(),
+                [&](std::size_t i) { return demangle(symbols[found[i]]); });
 }
 
 }  // namespace hipgauge::detail

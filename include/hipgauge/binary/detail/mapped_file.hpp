@@ -11,6 +11,7 @@
 #include <hipgauge/binary/detail/bytes.hpp>
 #include <hipgauge/binary/detail/format.hpp>
 #include <hipgauge/binary/detail/limits.hpp>
+#include <hipgauge/detail/file_descriptor.hpp>
 #include <hipgauge/error.hpp>
 #include <string>
 
@@ -27,7 +28,7 @@ class MappedFile {
  public:
   /// Throws `Error` with `ErrorCode::io`, naming the file.
   explicit MappedFile(const std::string& path) {
-    withContext([&] { return inputName(path); }, [&] { load(Descriptor(path).number); });
+    withContext([&] { return inputName(path); }, [&] { load(open(path).get()); });
   }
   MappedFile(const MappedFile&) = delete;
   MappedFile& operator=(const MappedFile&) = delete;
@@ -43,18 +44,12 @@ class MappedFile {
     throw Error(ErrorCode::io, std::string("cannot read: ") + std::strerror(errno));
   }
 
-  struct Descriptor {
-    explicit Descriptor(const std::string& path)
-        : number(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                             : ::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-      if (number < 0) failWithErrno();
-    }
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
-    ~Descriptor() { ::close(number); }
-
-    int number;
-  };
+  static FileDescriptor open(const std::string& path) {
+    FileDescriptor opened(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                      : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!opened) failWithErrno();
+    return opened;
+  }
 
   void load(int descriptor) {
     struct stat status{};

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <pthread.h>
 #include <sched.h>
 
 #include <atomic>
 #include <cstddef>
 #include <exception>
+#include <mutex>
+#include <thread>
 #include <vector>
 
-// Plain pthreads: <thread> alone would take a fifth of the headers' compile-time budget.
 namespace hipgauge::detail {
 
 /// How many cores this process may use, up to `most`.
@@ -23,45 +23,32 @@ namespace hipgauge::detail {
 /// tasks throw, the exception is that of the lowest `i`, as it would be on one thread.
 template <class Task>
 void parallelFor(std::size_t count, unsigned threads, const Task& task) {
-  struct Worker {
-    const Task* task;
-    std::size_t count;
-    std::atomic<std::size_t>* next;
-    pthread_t thread{};
-    std::size_t failedAt = 0;
-    std::exception_ptr failure = nullptr;
-
-    static void* run(void* self) noexcept {
-      Worker& worker = *static_cast<Worker*>(self);
-      for (std::size_t i = (*worker.next)++; i < worker.count; i = (*worker.next)++) {
-        try {
-          (*worker.task)(i);
-        } catch (...) {
-          worker.failedAt = i;
-          worker.failure = std::current_exception();
-          *worker.next = worker.count;
-        }
+  std::atomic<std::size_t> next{0};
+  std::mutex mutex;
+  std::size_t failedAt = count;
+  std::exception_ptr failure;
+  const auto work = [&] {
+    for (std::size_t i = next++; i < count; i = next++) {
+      try {
+        task(i);
+      } catch (...) {
+        next = count;
+        const std::lock_guard<std::mutex> lock(mutex);
+        if (i > failedAt) return;
+        failedAt = i;
+        failure = std::current_exception();
       }
-      return nullptr;
     }
   };
 
-  if (count == 0) return;
-  std::atomic<std::size_t> next{0};
-  std::vector<Worker> workers(threads < count ? threads : count, Worker{&task, count, &next});
-  std::size_t started = 1;
-  while (started < workers.size() &&
-         ::pthread_create(&workers[started].thread, nullptr, Worker::run, &workers[started]) == 0) {
-    ++started;
+  std::vector<std::thread> helpers;
+  try {
+    while (helpers.size() + 1 < threads && helpers.size() + 1 < count) helpers.emplace_back(work);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): those that started do it all
   }
-  Worker::run(workers.data());
-  const Worker* first = workers.data();
-  for (std::size_t i = 1; i < started; ++i) {
-    const Worker& worker = workers[i];
-    ::pthread_join(worker.thread, nullptr);
-    if (worker.failure && (!first->failure || worker.failedAt < first->failedAt)) first = &worker;
-  }
-  if (first->failure) std::rethrow_exception(first->failure);
+  work();
+  for (std::thread& helper : helpers) helper.join();
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace hipgauge::detail

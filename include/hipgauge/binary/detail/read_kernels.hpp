@@ -71,8 +71,10 @@ class KernelReader {
     // directory of thousands does not use up the process's mappings.
     constexpr std::size_t largeFile = 32 * limits::mebibyte;
     const auto file = std::make_shared<const MappedFile>(path);
-    const bool keep = file->isMapped() && file->bytes().size() >= largeFile;
-    KernelSource source{inputName(path), keep ? file : nullptr};
+    // What came through a pipe cannot be read again for its machine code.
+    const bool isPath = file->isMapped() && path != "-";
+    const bool keep = !isPath || file->bytes().size() >= largeFile;
+    KernelSource source{inputName(path), keep ? file : nullptr, isPath};
     return read(file->bytes(), source, threads, demand);
   }
 

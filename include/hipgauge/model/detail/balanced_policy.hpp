@@ -54,27 +54,48 @@ class BalancedPolicy {
   static constexpr int largestShare = 1 << 28;  // no rule tells larger ones apart
   /// Below this, starting blocks and what their threads set up together outweigh what is gained.
   static constexpr int smallBlock = 128;
+  static constexpr int smallCostlyBlock = 512;
+  static constexpr int blocksToOverlap = 4;  ///< On a unit, where blocks start and end at any time.
+  static constexpr int longUnevenRounds = 4;  ///< Past this, uneven items get the smallest block.
+  static constexpr int tailBlocks =
+      8;  ///< Past this many on a unit, the tail is too small to trim.
+  static constexpr int spareDivisor =
+      4;  ///< A power of two may exceed the share by this part of it.
+  static constexpr int unevenRoundFactor = 2;
+  static constexpr int itemsPerThreadStart =
+      64;  ///< Items that hide the cost of starting a thread.
+  static constexpr int mostRounds = 8;
+  static constexpr int fewestItemsPerThread = 2;
+  static constexpr int costlyItemsPerThread = 8;
+
+  struct Ratio {
+    int part;
+    int whole;
+  };
+  static constexpr Ratio fullEnough{4, 5};        ///< Of the kernel's highest occupancy.
+  static constexpr Ratio worthTrimming{7, 8};     ///< Of the block before trimming.
+  static constexpr Ratio trimmedOccupancy{2, 3};  ///< Of the threads that the items could use.
 
   [[nodiscard]] constexpr bool canEvenOut() const noexcept {
     return !space_.work().powerOfTwo && space_.work().y <= 1 && space_.work().z <= 1;
   }
 
   [[nodiscard]] constexpr int smallestWorthwhile() const noexcept {
-    return costly_ ? 4 * smallBlock : smallBlock;
+    return costly_ ? smallCostlyBlock : smallBlock;
   }
 
   [[nodiscard]] constexpr int wantedThreads() const noexcept {
     // A block frees its resources only when its last wave ends. Where blocks come and go, a unit
     // should hold several, so that it stays busy meanwhile. Otherwise, the fewer the better.
     int threads = maxBlockThreads;
-    if (uneven_ && share_ > 4 * capacity_) {
+    if (uneven_ && share_ > longUnevenRounds * capacity_) {
       threads = smallBlock;
     } else if (uneven_ || (!costly_ && !space_.strides() && share_ > capacity_)) {
-      threads = capacity_ / 4;
+      threads = capacity_ / blocksToOverlap;
     }
     // A small problem gets a block for each unit: the next size up, if that can then be trimmed.
-    const int busy = costly_ && space_.strides() ? share_ / 2 : share_;
-    const int spreading = canEvenOut() ? 2 * busy - 1 : busy + busy / 4;
+    const int busy = costly_ && space_.strides() ? share_ / fewestItemsPerThread : share_;
+    const int spreading = canEvenOut() ? 2 * busy - 1 : busy + busy / spareDivisor;
     return greater(lesser(threads, spreading), smallestWorthwhile());
   }
 
@@ -106,13 +127,14 @@ class BalancedPolicy {
 
   [[nodiscard]] constexpr bool isFullEnough(const Block& block) const noexcept {
     const int resident = block.threads * block.resident;
-    return resident > 0 && (resident >= share_ || 5 * resident >= 4 * capacity_);
+    return resident > 0 &&
+           (resident >= share_ || fullEnough.whole * resident >= fullEnough.part * capacity_);
   }
 
   /// The tail: when a unit's share is a few blocks and a bit, the units that get the extra block
   /// set the time. As many blocks of a smaller size load all units alike.
   [[nodiscard]] constexpr Block evenedOut(const Block& block) const noexcept {
-    if (!canEvenOut() || share_ == 0 || share_ > 8 * block.threads) return block;
+    if (!canEvenOut() || share_ == 0 || share_ > tailBlocks * block.threads) return block;
     if (block.threads <= smallestWorthwhile()) return block;
     const int even =
         share_ <= block.threads ? share_ : divideUp(share_, divideUp(share_, block.threads));
@@ -121,11 +143,12 @@ class BalancedPolicy {
     const int row = shape.simds * shape.waveSize;
     const int step = shape.unit != Unit::sm && even > row && even < share_ ? row : shape.waveSize;
     const int size = (greater(even, smallestWorthwhile()) + step - 1) & -step;  // a power of two
-    if (8 * size > 7 * block.threads) return block;
+    if (worthTrimming.whole * size > worthTrimming.part * block.threads) return block;
     const Block trimmed = blockNear(size);
     if (trimmed.threads < even) return block;
-    return 3 * trimmed.threads * trimmed.resident >= 2 * lesser(share_, capacity_) ? trimmed
-                                                                                   : block;
+    const bool staysFull = trimmedOccupancy.whole * trimmed.threads * trimmed.resident >=
+                           trimmedOccupancy.part * lesser(share_, capacity_);
+    return staysFull ? trimmed : block;
   }
 
   [[nodiscard]] constexpr std::uint64_t onAllUnits(int blocksEach) const noexcept {
@@ -137,32 +160,35 @@ class BalancedPolicy {
     const int resident = block.threads * block.resident;
     if (uneven_) {
       const int itemsPerThread = share_ / resident;
-      // More waves of blocks shorten the tail and cost more starts. The sum of the two is least
-      // when the waves grow with the square root of the work.
-      return onAllUnits(block.resident * static_cast<int>(2 * squareRoot(itemsPerThread + 1)));
+      // More rounds shorten the tail and cost more starts. The sum of the two is least
+      // when the rounds grow with the square root of the work.
+      return onAllUnits(block.resident *
+                        static_cast<int>(unevenRoundFactor * squareRoot(itemsPerThread + 1)));
     }
-    if (!costly_ && !space_.staysResident() && share_ >= 128 * resident) {
-      // Once a thread's start is spread over 64 items, more waves are nearly free, and they even
+    if (!costly_ && !space_.staysResident() && share_ >= 2 * itemsPerThreadStart * resident) {
+      // Once a thread's start is spread over many items, more rounds are nearly free, and they even
       // out units that run at different speeds.
-      return onAllUnits(block.resident * lesser(share_ / (64 * resident), 8));
+      return onAllUnits(block.resident *
+                        lesser(share_ / (itemsPerThreadStart * resident), mostRounds));
     }
     // Half the wave slots hide latency. More threads are worth starting only with items to share.
     const int halfTheSlots = space_.model().shape().waveSlots() * space_.waveSize() / 2;
-    const int threads = greater(lesser(share_, halfTheSlots), costly_ ? share_ / 8 : share_ / 2);
+    const int threads = greater(lesser(share_, halfTheSlots),
+                                share_ / (costly_ ? costlyItemsPerThread : fewestItemsPerThread));
     if (!costly_) return onAllUnits(lesser(divideUp(threads, block.threads), block.resident));
     // A costly block should see two items in each thread, even if that idles half the device.
     const auto worthStarting =
-        divideUp(space_.items(), 2 * static_cast<std::uint64_t>(block.threads));
+        divideUp(space_.items(), fewestItemsPerThread * static_cast<std::uint64_t>(block.threads));
     return lesser(onAllUnits(lesser(greater(threads / block.threads, 1), block.resident)),
                   greater(worthStarting, onAllUnits(1) / 2));
   }
 
-  [[nodiscard]] constexpr LaunchReason reason(bool severalWaves) const noexcept {
+  [[nodiscard]] constexpr LaunchReason reason(bool severalRounds) const noexcept {
     if (costly_) return LaunchReason::costlyBlocks;
     if (uneven_) return LaunchReason::uneven;
     if (share_ < capacity_) return LaunchReason::spread;
     if (!space_.strides()) return LaunchReason::threadPerItem;
-    return severalWaves ? LaunchReason::fewWaves : LaunchReason::resident;
+    return severalRounds ? LaunchReason::fewWaves : LaunchReason::resident;
   }
 
   const LaunchSpace& space_;

@@ -10,6 +10,7 @@
 #include <hipgauge/model.hpp>
 #include <hipgauge/runtime/detail/kernel_code.hpp>
 #include <hipgauge/runtime/detail/native_function.hpp>
+#include <hipgauge/runtime/detail/occupancy_table.hpp>
 #include <hipgauge/runtime/detail/parameters.hpp>
 #include <hipgauge/runtime/device.hpp>
 #include <memory>
@@ -46,20 +47,17 @@ class KernelState : public ResolvedKernel {
         mostDynamicShared(gpu.sharedBytesPerBlock -
                           lesser(gpu.sharedBytesPerBlock, attributes.sharedSizeBytes)) {
     if (!gpu.inTables) return;
-    // The answer depends on the block only through its number of waves.
     const int required = requiredThreadsOf(attributes);
-    tabledFrom_ = greater(required, 1);
-    tabledTo_ = required != 0 ? lesser(required, model.launchBound()) : model.launchBound();
-    for (int block = tabledTo_; block >= tabledFrom_; block -= stride) {
-      table_[(block - 1) / stride] = computeOccupancy(block, 0);
+    table.smallest = greater(required, 1);
+    table.largest = required != 0 ? lesser(required, model.launchBound()) : model.launchBound();
+    for (int block = table.largest; block >= table.smallest; block -= OccupancyTable::stride) {
+      table.rows[(block - 1) / OccupancyTable::stride] = computeOccupancy(block, 0);
     }
   }
 
   [[nodiscard]] Occupancy occupancy(std::int64_t block, std::size_t dynamicShared) const {
-    if (dynamicShared == 0 && block >= tabledFrom_ && block <= tabledTo_) {
-      return table_[static_cast<std::uint64_t>(block - 1) / stride];
-    }
-    return computeOccupancy(block, dynamicShared);
+    return table.covers(block, dynamicShared) ? table.at(block)
+                                              : computeOccupancy(block, dynamicShared);
   }
 
   /// Before HIP 5.7, occupancy queries divide by the number of VGPRs, and an empty kernel has none.
@@ -118,11 +116,10 @@ class KernelState : public ResolvedKernel {
   const bool trusted;  ///< Whether the figures are those that the hardware obeys.
   const std::uint64_t mostThreads;
   const std::size_t mostDynamicShared;
+  OccupancyTable table;
   mutable std::atomic<bool> reported{false};
 
  private:
-  static constexpr int stride = 32;  // Divides every wave size.
-
   [[nodiscard]] KernelAttributes mergedAttributes() const {
     KernelAttributes merged = info ? info->attributes : KernelAttributes();
     merged.numRegs = stated.numRegs;
@@ -182,9 +179,6 @@ class KernelState : public ResolvedKernel {
     return result;
   }
 
-  int tabledFrom_ = 1;
-  int tabledTo_ = 0;
-  Occupancy table_[maxBlockThreads / stride] = {};
   mutable std::atomic<bool> optedIn_{false};
 };
 

@@ -6,7 +6,7 @@
 #include <hipgauge/runtime/detail/kernel_state.hpp>
 #include <hipgauge/runtime/detail/launch_checks.hpp>
 #include <hipgauge/runtime/detail/usage_report.hpp>
-#include <hipgauge/runtime/print_resource_usage.hpp>
+#include <hipgauge/runtime/detail/usage_switch.hpp>
 
 namespace hipgauge::detail {
 

@@ -4,36 +4,16 @@
 #include <hipgauge/binary/kernel_info.hpp>
 #include <hipgauge/detail/wording.hpp>
 #include <hipgauge/runtime/detail/native_function.hpp>
+#include <hipgauge/runtime/detail/parameter.hpp>
 #include <initializer_list>
 #include <optional>
 #include <string>
-#include <type_traits>
 #include <vector>
 
 // What a kernel takes, and whether a list of C++ types agrees with it.
 namespace hipgauge::detail {
 
-enum class Passing { value, pointer, either };
-
-struct Parameter {
-  std::size_t size = 0;
-  Passing passing = Passing::either;
-  std::size_t offset = 0;
-};
-
 using Parameters = std::vector<Parameter>;
-
-template <class T>
-constexpr Parameter parameterFor() noexcept {
-  static_assert(!std::is_reference_v<T> && !std::is_array_v<T>,
-                "a kernel's arguments are passed by value: name a pointer or a struct");
-  if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {
-    return {sizeof(void*), Passing::pointer};
-  } else {
-    // Compilers pass a struct that holds one pointer as that pointer.
-    return {sizeof(T), std::is_scalar_v<T> ? Passing::value : Passing::either};
-  }
-}
 
 /// The arguments that the caller supplies, from the metadata.
 inline Parameters parametersOf(const KernelInfo& kernel) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <atomic>
 #include <cerrno>
 #include <chrono>
@@ -10,10 +12,6 @@
 #include <string_view>
 #include <system_error>
 
-#ifndef _WIN32
-#include <unistd.h>
-#endif
-
 namespace hipgauge::detail {
 
 inline bool writeAndFlush(std::FILE* stream, std::string_view contents) {
@@ -22,12 +20,8 @@ inline bool writeAndFlush(std::FILE* stream, std::string_view contents) {
          std::fflush(stream) == 0;
 }
 
-inline bool reachDisk([[maybe_unused]] std::FILE* stream) {
-#ifdef _WIN32
-  return true;
-#else
+inline bool reachDisk(std::FILE* stream) {
   return ::fsync(::fileno(stream)) == 0 || errno == EINVAL;  // EINVAL: nothing there to sync
-#endif
 }
 
 /// Creates a file beside `target` that no other writer has, and sets `temporary` to its path.

@@ -2,9 +2,9 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 #include <cerrno>
+#include <hipgauge/detail/file_descriptor.hpp>
 #include <hipgauge/storage/detail/text_file.hpp>
 #include <string>
 
@@ -15,20 +15,14 @@ namespace hipgauge::detail {
 /// and a newcomer each lock a file of their own.
 class FileLock {
  public:
-  explicit FileLock(const std::string& path) : descriptor_(openOrCreate(path)) {
-    while (::flock(descriptor_, LOCK_EX) != 0) {
-      const int cause = errno;
-      if (cause != EINTR) {
-        ::close(descriptor_);
-        throw fileError(path, "lock", cause);
-      }
+  explicit FileLock(const std::string& path) : file_(openOrCreate(path)) {
+    while (::flock(file_.get(), LOCK_EX) != 0) {
+      if (errno != EINTR) throw fileError(path, "lock", errno);
     }
   }
 
-  ~FileLock() {
-    ::flock(descriptor_, LOCK_UN);  // a child forked meanwhile would keep it past close()
-    ::close(descriptor_);
-  }
+  /// A child forked meanwhile would keep the lock past the close.
+  ~FileLock() { ::flock(file_.get(), LOCK_UN); }
 
   FileLock(const FileLock&) = delete;
   FileLock& operator=(const FileLock&) = delete;
@@ -49,7 +43,7 @@ class FileLock {
     return descriptor;
   }
 
-  int descriptor_;
+  FileDescriptor file_;
 };
 
 }  // namespace hipgauge::detail

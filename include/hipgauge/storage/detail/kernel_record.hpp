@@ -2,7 +2,7 @@
 
 #include <hipgauge/model/detail/attribute_fields.hpp>
 #include <hipgauge/model/targets.hpp>
-#include <hipgauge/remarks/to_attributes.hpp>
+#include <hipgauge/remarks/detail/remark_figures.hpp>
 #include <hipgauge/storage/kernel_usage.hpp>
 #include <optional>
 #include <string>

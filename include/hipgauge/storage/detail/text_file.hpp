@@ -1,7 +1,9 @@
 #pragma once
 
-#include <array>
+#include <iconv.h>
+
 #include <cerrno>
+#include <cstdint>
 #include <cstdio>
 #include <hipgauge/error.hpp>
 #include <memory>
@@ -27,54 +29,37 @@ inline Error fileError(const std::string& path, const char* action, int errorNum
           path + ": cannot " + action + ": " + std::generic_category().message(errorNumber)};
 }
 
-inline void appendUtf8(std::string& text, char32_t code) {
-  constexpr std::array<char32_t, 4> leadBits{0x00, 0xC0, 0xE0, 0xF0};
-  unsigned trailing = 0;
-  for (const char32_t first : {U'\x80', U'\x800', U'\x10000'}) {
-    trailing += code >= first ? 1U : 0U;
+/// `bytes` start with the byte order mark, which tells iconv their order.
+inline std::string utf16ToUtf8(std::string bytes, const std::string& name) {
+  iconv_t converter = ::iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) throw fileError(name, "decode", errno);
+  std::string text(bytes.size() / 2 * 3, '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t left = bytes.size();
+  std::size_t room = text.size();
+  ::iconv(converter, &from, &left, &to, &room);
+  ::iconv_close(converter);
+  if (left != 0) {
+    throw Error(ErrorCode::badFormat,
+                name + ": is not valid UTF-16 at byte " + std::to_string(bytes.size() - left));
   }
-  text += static_cast<char>(leadBits.at(trailing) | (code >> (6 * trailing)));
-  while (trailing-- > 0) {
-    text += static_cast<char>(0x80U | ((code >> (6 * trailing)) & 0x3FU));
-  }
-}
-
-inline std::string utf16ToUtf8(std::string_view bytes, bool bigEndian) {
-  const auto unitAt = [&](std::size_t at) -> char32_t {
-    if (at + 1 >= bytes.size()) {
-      return 0;
-    }
-    const char32_t first = static_cast<unsigned char>(bytes[at]);
-    const char32_t second = static_cast<unsigned char>(bytes[at + 1]);
-    return bigEndian ? (first << 8U) | second : (second << 8U) | first;
-  };
-  std::string text;
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    char32_t code = unitAt(at);
-    if ((code & 0xFC00U) == 0xD800U && (unitAt(at + 2) & 0xFC00U) == 0xDC00U) {
-      at += 2;
-      code = 0x10000U + ((code & 0x3FFU) << 10U) + (unitAt(at) & 0x3FFU);
-    } else if ((code & 0xF800U) == 0xD800U) {
-      code = 0xFFFD;  // half a surrogate pair
-    }
-    appendUtf8(text, code);
-  }
+  text.resize(text.size() - room);
   return text;
 }
 
 /// Turns a text file's bytes into UTF-8 with no byte order mark. Windows tools save UTF-16.
-inline std::string decodeText(std::string bytes) {
-  const std::string_view view = bytes;
-  if (view.substr(0, 3) == "\xEF\xBB\xBF") {
-    return bytes.substr(3);
+/// `name` is for errors.
+inline std::string decodeText(std::string bytes, const std::string& name = "the input") {
+  const std::string start = bytes.substr(0, 3);
+  if (start == "\xEF\xBB\xBF") return bytes.substr(3);
+  if (start.rfind("\xFF\xFE", 0) == 0 || start.rfind("\xFE\xFF", 0) == 0) {
+    return utf16ToUtf8(std::move(bytes), name);
   }
-  if (view.substr(0, 2) == "\xFF\xFE" || view.substr(0, 2) == "\xFE\xFF") {
-    return utf16ToUtf8(view.substr(2), view[0] == '\xFE');
-  }
-  // With no mark, two leading ASCII characters give UTF-16 away.
-  if (view.size() >= 4 && (view[0] == 0) != (view[1] == 0) && (view[0] == 0) == (view[2] == 0) &&
-      (view[1] == 0) == (view[3] == 0)) {
-    return utf16ToUtf8(view, view[0] == 0);
+  if (start.find('\0') != std::string::npos) {
+    throw Error(ErrorCode::badFormat, name +
+                                          ": has a NUL byte at its start, as UTF-16 with no byte "
+                                          "order mark does; save it as UTF-8");
   }
   return bytes;
 }
@@ -118,7 +103,7 @@ class InputStream {
 inline std::optional<std::string> readTextFileIfPresent(const std::string& path) {
   const OwnedStream stream(std::fopen(path.c_str(), "rb"));
   if (stream) {
-    return decodeText(readRest(stream.get(), path));
+    return decodeText(readRest(stream.get(), path), path);
   }
   if (errno == ENOENT) {
     return std::nullopt;

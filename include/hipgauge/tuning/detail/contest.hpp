@@ -28,10 +28,10 @@ class Contest {
   double enter() {
     const std::size_t entrant = times_.size();
     // Noise only ever adds time, so the lesser of two looks is enough to dismiss an entrant.
-    const std::vector<double> looks = sample_(entrant, 2, 1);
+    const std::vector<double> looks = sample_(entrant, firstLooks, 1);
     times_.push_back(*std::min_element(looks.begin(), looks.end()));
     fastestLook_ = entrant == 0 ? times_.back() : std::min(fastestLook_, times_.back());
-    if (times_.back() <= 1.5 * fastestLook_) times_.back() = measure(entrant);
+    if (times_.back() <= dismissalRatio * fastestLook_) times_.back() = measure(entrant);
     return times_.back();
   }
 
@@ -43,12 +43,12 @@ class Contest {
     std::sort(finalists.begin(), finalists.end(), [this](std::size_t a, std::size_t b) {
       return std::pair(times_[a], a) < std::pair(times_[b], b);
     });
-    finalists.resize(std::min<std::size_t>(finalists.size(), 4));
+    finalists.resize(std::min<std::size_t>(finalists.size(), mostFinalists));
     if (finalists.empty()) return 0;
     finalists.insert(finalists.begin(), 0);
 
     std::vector<std::vector<double>> turns(finalists.size());
-    for (int turn = 0; turn < 3; ++turn) {
+    for (int turn = 0; turn < finalTurns; ++turn) {
       for (std::size_t i = 0; i < finalists.size(); ++i) turns[i].push_back(measure(finalists[i]));
     }
     std::size_t winner = 0;
@@ -56,16 +56,25 @@ class Contest {
       times_[finalists[i]] = median(turns[i]);
       if (times_[finalists[i]] < times_[winner]) winner = finalists[i];
     }
-    return times_[winner] < 0.995 * times_[0] ? winner : 0;
+    return times_[winner] < tieRatio * times_[0] ? winner : 0;
   }
 
   /// Each entrant's latest figure.
   [[nodiscard]] const std::vector<double>& times() const noexcept { return times_; }
 
  private:
+  static constexpr int firstLooks = 2;
+  static constexpr double dismissalRatio = 1.5;  ///< Of the fastest look; slower is not measured.
+  static constexpr std::size_t mostFinalists = 4;
+  static constexpr int finalTurns = 3;
+  static constexpr double tieRatio = 0.995;  ///< Of the model's choice; a rival must be faster.
+  static constexpr double batchMicroseconds = 100;
+  static constexpr double largestBatch = 10;
+
   /// An event costs microseconds of its own, so a short kernel is timed several launches at a time.
   double measure(std::size_t entrant) {
-    const double launches = std::clamp(100 / std::max(fastestLook_, 1.0), 1.0, 10.0);
+    const double launches =
+        std::clamp(batchMicroseconds / std::max(fastestLook_, 1.0), 1.0, largestBatch);
     return median(sample_(entrant, repeats_, mayBatch_ ? static_cast<int>(launches) : 1));
   }
 

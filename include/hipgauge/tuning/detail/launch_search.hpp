@@ -34,10 +34,10 @@ class LaunchSearch {
       seeds_.push_back(selectLaunch(device, kernel, hinted));
     }
     for (const int threads : {256, 1024, 512, 128}) {
-      seeds_.push_back(reshaped(threads, BalancedPolicy::rowWidth, Waves{1}));
+      seeds_.push_back(reshaped(threads, BalancedPolicy::rowWidth, Rounds{1}));
     }
-    for (const Waves waves : {Waves{4}, Waves{16}, Waves{1e12}}) {
-      seeds_.push_back(reshaped(256, BalancedPolicy::rowWidth, waves));
+    for (const Rounds rounds : {Rounds{4}, Rounds{16}, Rounds{1e12}}) {
+      seeds_.push_back(reshaped(256, BalancedPolicy::rowWidth, rounds));
     }
   }
 
@@ -70,7 +70,7 @@ class LaunchSearch {
   };
 
   /// A grid, as a multiple of the blocks that are resident at once.
-  struct Waves {
+  struct Rounds {
     double count;
   };
 
@@ -80,7 +80,7 @@ class LaunchSearch {
 
   /// The model prunes here: a block that wastes over half the occupancy is not worth timing,
   /// unless the problem is too small to use it.
-  [[nodiscard]] LaunchConfig reshaped(int size, int width, Waves waves) const {
+  [[nodiscard]] LaunchConfig reshaped(int size, int width, Rounds rounds) const {
     const int threads = space_.roundToWaves(std::max(size, space_.waveSize()));
     const int resident = residentThreads(threads);
     const auto units = static_cast<std::uint64_t>(space_.units());
@@ -88,7 +88,7 @@ class LaunchSearch {
                           static_cast<std::uint64_t>(resident) * units < space_.items())) {
       return LaunchSpace::none(LaunchReason::doesNotFit);
     }
-    const double blocks = waves.count * static_cast<double>(space_.residentBlocks(threads));
+    const double blocks = rounds.count * static_cast<double>(space_.residentBlocks(threads));
     auto count = static_cast<std::uint64_t>(std::clamp(blocks + 0.5, 1.0, 1e18));
     if (count > units) count = roundDown(count + units / 2, units);
     return space_.launch(space_.shape(threads, width), count, LaunchReason::tuned);
@@ -98,12 +98,12 @@ class LaunchSearch {
     const auto threads = static_cast<int>(config.block.volume());
     const auto width = static_cast<int>(config.block.x);
     const bool whole = config == space_.launch(config.block, allBlocks, config.reason);
-    const double waves =
+    const double rounds =
         static_cast<double>(config.grid.volume()) /
         static_cast<double>(std::max<std::uint64_t>(space_.residentBlocks(threads), 1));
-    const Waves same{whole ? 1e12 : waves};
-    return {reshaped(threads, width, Waves{waves / 2}),
-            reshaped(threads, width, Waves{waves * 2}),
+    const Rounds same{whole ? 1e12 : rounds};
+    return {reshaped(threads, width, Rounds{rounds / 2}),
+            reshaped(threads, width, Rounds{rounds * 2}),
             reshaped(threads / 2, width, same),
             reshaped(threads * 2, width, same),
             reshaped(threads, std::max(width / 2, 8), same),

@@ -4,8 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <hipgauge/runtime/detail/launch.hpp>
 #include <hipgauge/runtime/detail/planning.hpp>
-#include <hipgauge/runtime/detail/variant_ranking.hpp>
+#include <hipgauge/runtime/dispatcher.hpp>
 #include <hipgauge/runtime/untyped_kernel.hpp>
 #include <hipgauge/storage/detail/tuning_cache.hpp>
 #include <hipgauge/tuning/detail/contest.hpp>

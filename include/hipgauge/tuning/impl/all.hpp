@@ -1,1 +1,3 @@
 #pragma once
+
+#include <hipgauge/tuning/impl/tuner.hpp>

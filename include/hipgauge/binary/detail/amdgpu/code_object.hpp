@@ -1,11 +1,11 @@
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <hipgauge/binary/detail/amdgpu/descriptor.hpp>
 #include <hipgauge/binary/detail/amdgpu/note_kernel.hpp>
 #include <hipgauge/binary/detail/bytes.hpp>
+#include <hipgauge/binary/detail/code_record.hpp>
 #include <hipgauge/binary/detail/containers/scan.hpp>
 #include <hipgauge/binary/detail/elf.hpp>
 #include <hipgauge/binary/detail/limits.hpp>
@@ -20,15 +20,6 @@
 #include <vector>
 
 namespace hipgauge::detail {
-
-/// The file that code objects are being read from. Threads share it.
-struct KernelSource {
-  std::string file;
-  /// Keeps the file's bytes valid. If null, notes are copied.
-  std::shared_ptr<const void> mapping;
-  std::atomic<std::size_t> kernelCount{0};
-  std::atomic<std::size_t> metadataSize{0};
-};
 
 /// Reads an AMDGPU code object, v3 or later.
 class CodeObjectReader {
@@ -61,11 +52,15 @@ class CodeObjectReader {
       if (const auto total = source.metadataSize += note.size(); total > limits::metadataPerFile) {
         failLimit(note.offset(), "the size of the metadata", total, limits::metadataPerFile);
       }
-      const auto record = std::make_shared<NoteRecord>();
-      *record = {source.file, target_, origin_, note, {}, nullptr};
-      if (source.mapping && !origin_.compressed) {
-        record->mapping = source.mapping;
-      } else {
+      const auto record = std::make_shared<CodeRecord>(CodeRecord{source.file,
+                                                                  target_,
+                                                                  origin_,
+                                                                  elf_.file().offset(),
+                                                                  note,
+                                                                  {},
+                                                                  source.mapping,
+                                                                  source.isPath});
+      if (!source.mapping || origin_.compressed) {
         record->noteCopy = note.text();
         record->note = Bytes(record->noteCopy.data(), note.size(), note.offset());
       }
@@ -112,7 +107,7 @@ class CodeObjectReader {
     return Metadata(notes_[0])["amdhsa.target"].asString();
   }
 
-  void readNote(const std::shared_ptr<NoteRecord>& record, const DescriptorTable& descriptors,
+  void readNote(const std::shared_ptr<CodeRecord>& record, const DescriptorTable& descriptors,
                 KernelSource& source, std::vector<KernelInfo>& kernels) const {
     MsgpackCursor cursor(record->note);
     for (auto keys = cursor.open(MsgpackToken::map, "the note"); keys > 0; --keys) {
@@ -130,19 +125,14 @@ class CodeObjectReader {
       for (NoteKernelReader reader(cursor); count > 0; --count) {
         const Bytes start = cursor.rest();
         const NoteKernel stated = reader.read();
-        KernelInfo& kernel = kernels.emplace_back();
-        kernel.target = record->target;
-        kernel.file = record->file;
-        kernel.record_ = record;
-        kernel.map_ = start.slice(0, start.size() - cursor.left(), "a kernel");
-        describe(stated, descriptors, kernel);
+        const Bytes entry = start.slice(0, start.size() - cursor.left(), "a kernel");
+        describe(stated, entry, descriptors, kernels.emplace_back(record, entry.text()));
       }
     }
   }
 
-  void describe(const NoteKernel& stated, const DescriptorTable& descriptors,
+  void describe(const NoteKernel& stated, const Bytes& start, const DescriptorTable& descriptors,
                 KernelInfo& kernel) const {
-    const Bytes& start = kernel.map_;
     kernel.name =
         !stated.name.empty() ? stated.name : stated.symbol.substr(0, stated.symbol.rfind(".kd"));
     if (kernel.name.empty()) failAt(start.offset(), "corrupt metadata: a kernel has no name");

@@ -6,26 +6,22 @@
 #include <hipgauge/detail/wording.hpp>
 #include <hipgauge/model/rate_variant.hpp>
 #include <hipgauge/runtime/detail/launch_checks.hpp>
-#include <hipgauge/runtime/untyped_kernel.hpp>
-#include <hipgauge/runtime/variant_report.hpp>
+#include <hipgauge/runtime/dispatcher.hpp>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-// The part of `Dispatcher` that does not depend on its types.
 namespace hipgauge::detail {
 
-/// None if the kernel cannot be launched so.
-inline std::optional<VariantRating> rateIfRunnable(const UntypedKernel& kernel,
-                                                   const LaunchConfig& config) noexcept {
+HIPGAUGE_DETAIL_INLINE std::optional<VariantRating> rateIfRunnable(
+    const UntypedKernel& kernel, const LaunchConfig& config) noexcept {
   const KernelState& state = stateOf(kernel);
   if (refusalOf(state, config) != Refusal::none) return std::nullopt;
   return rateVariant(state.spec, state.planning, config);
 }
 
-/// Fills in a report whose `config` is set. A variant that can run starts out `outranked`.
-inline void assess(const UntypedKernel& kernel, VariantReport& report) {
+HIPGAUGE_DETAIL_INLINE void assess(const UntypedKernel& kernel, VariantReport& report) {
   const std::optional<VariantRating> rating = rateIfRunnable(kernel, report.config);
   if (!rating) {
     report.explanation = "cannot run: " + refusalText(stateOf(kernel), report.config);
@@ -66,8 +62,8 @@ inline std::string whyOutranked(const VariantReport& loser, const VariantReport&
   return std::string(cause) + " (" + percentText(lesser(total, 1e4)) + " of the winner's cost)";
 }
 
-/// Adds a report to a ranking: those that can run best first, then the others as they came.
-inline void insertRanked(std::vector<VariantReport>& ranking, VariantReport report) {
+HIPGAUGE_DETAIL_INLINE void insertRanked(std::vector<VariantReport>& ranking,
+                                         VariantReport report) {
   auto place = report.canRun() ? ranking.begin() : ranking.end();
   while (place != ranking.end() && place->canRun() && !ranksBefore(report.rating, place->rating)) {
     ++place;
@@ -75,7 +71,7 @@ inline void insertRanked(std::vector<VariantReport>& ranking, VariantReport repo
   ranking.insert(place, std::move(report));
 }
 
-inline void declareWinner(std::vector<VariantReport>& ranking) {
+HIPGAUGE_DETAIL_INLINE void declareWinner(std::vector<VariantReport>& ranking) {
   for (VariantReport& report : ranking) {
     if (!report.canRun()) return;
     const bool first = &report == &ranking.front();
@@ -85,7 +81,7 @@ inline void declareWinner(std::vector<VariantReport>& ranking) {
   }
 }
 
-inline std::string rankingText(const std::vector<VariantReport>& ranking) {
+HIPGAUGE_DETAIL_INLINE std::string rankingText(const std::vector<VariantReport>& ranking) {
   std::string text;
   for (const VariantReport& report : ranking) {
     text += (text.empty() ? "" : "\n") + printable(report.name) + ": " + report.explanation;
@@ -93,9 +89,18 @@ inline std::string rankingText(const std::vector<VariantReport>& ranking) {
   return text.empty() ? "the dispatcher has no variants" : text;
 }
 
-[[noreturn]] inline void failNoVariant(const std::vector<VariantReport>& ranking) {
+HIPGAUGE_DETAIL_INLINE void failNoVariant(const std::vector<VariantReport>& ranking) {
   throw Error(ErrorCode::invalidLaunch,
               "no variant can run this problem:\n" + rankingText(ranking));
+}
+
+HIPGAUGE_DETAIL_INLINE void failVariantNumber(std::size_t variant, std::size_t count) {
+  throw Error(ErrorCode::invalidArgument,
+              "there is no variant " + grouped(variant) + ": the dispatcher has " + grouped(count));
+}
+
+HIPGAUGE_DETAIL_INLINE void refuseVariant(const std::string& name, const char* cause) {
+  throw Error(ErrorCode::invalidArgument, "variant '" + printable(name) + "' " + cause);
 }
 
 }  // namespace hipgauge::detail

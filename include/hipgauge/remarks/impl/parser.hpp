@@ -1,0 +1,41 @@
+#pragma once
+
+#include <hipgauge/remarks/detail/remark_reader.hpp>
+#include <hipgauge/remarks/parser.hpp>
+#include <utility>
+
+namespace hipgauge {
+
+HIPGAUGE_DETAIL_INLINE RemarkParser::RemarkParser() = default;
+
+HIPGAUGE_DETAIL_INLINE RemarkParser::RemarkParser(const RemarkParser& other)
+    : reader_(other.reader_ ? std::make_unique<detail::RemarkReader>(*other.reader_) : nullptr) {}
+
+HIPGAUGE_DETAIL_INLINE RemarkParser::RemarkParser(RemarkParser&& other) noexcept = default;
+
+HIPGAUGE_DETAIL_INLINE RemarkParser& RemarkParser::operator=(RemarkParser other) noexcept {
+  reader_ = std::move(other.reader_);
+  return *this;
+}
+
+HIPGAUGE_DETAIL_INLINE RemarkParser::~RemarkParser() = default;
+
+HIPGAUGE_DETAIL_INLINE std::string RemarkParser::feed(std::string_view chunk) {
+  if (!reader_) reader_ = std::make_unique<detail::RemarkReader>();
+  return reader_->feed(chunk);
+}
+
+HIPGAUGE_DETAIL_INLINE ParsedRemarks RemarkParser::finish() {
+  const std::unique_ptr<detail::RemarkReader> reader = std::move(reader_);
+  return reader ? reader->finish() : ParsedRemarks();
+}
+
+HIPGAUGE_DETAIL_INLINE ParsedRemarks parseRemarks(std::string_view log) {
+  RemarkParser parser;
+  const std::string early = parser.feed(log);
+  ParsedRemarks result = parser.finish();
+  result.output.insert(0, early);
+  return result;
+}
+
+}  // namespace hipgauge

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+// From a C++ type to what a kernel sees of it.
+namespace hipgauge::detail {
+
+enum class Passing { value, pointer, either };
+
+struct Parameter {
+  std::size_t size = 0;
+  Passing passing = Passing::either;
+  std::size_t offset = 0;
+};
+
+template <class T>
+constexpr Parameter parameterFor() noexcept {
+  static_assert(!std::is_reference_v<T> && !std::is_array_v<T>,
+                "a kernel's arguments are passed by value: name a pointer or a struct");
+  if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {
+    return {sizeof(void*), Passing::pointer};
+  } else {
+    // Compilers pass a struct that holds one pointer as that pointer.
+    return {sizeof(T), std::is_scalar_v<T> ? Passing::value : Passing::either};
+  }
+}
+
+/// Keeps a parameter out of template argument deduction, so that arguments convert as in a call.
+template <class T>
+struct Given {
+  using Type = T;
+};
+
+}  // namespace hipgauge::detail

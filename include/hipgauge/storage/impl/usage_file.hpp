@@ -1,0 +1,34 @@
+#pragma once
+
+#include <hipgauge/storage/detail/text_file.hpp>
+#include <hipgauge/storage/detail/usage_json.hpp>
+#include <hipgauge/storage/usage_file.hpp>
+#include <utility>
+
+namespace hipgauge {
+
+HIPGAUGE_DETAIL_INLINE void writeUsageFile(const std::string& path,
+                                           const std::vector<KernelUsage>& kernels) {
+  std::vector<detail::KernelRecord> records;
+  records.reserve(kernels.size());
+  for (const KernelUsage& kernel : kernels) records.push_back({kernel});
+  detail::writeKernelRecords(path, records);
+}
+
+HIPGAUGE_DETAIL_INLINE std::optional<std::vector<KernelUsage>> readUsageFile(
+    const std::string& path) {
+  const std::optional<std::string> text = detail::readTextFileIfPresent(path);
+  if (!text) return std::nullopt;
+  std::vector<KernelUsage> kernels;
+  for (detail::KernelRecord& record : detail::parseKernelRecords(*text, path)) {
+    if (!record.isComplete()) {
+      throw Error(ErrorCode::badFormat,
+                  path + ": the kernel '" + record.usage.name + "' lacks one of numRegs, " +
+                      "localSizeBytes, maxThreadsPerBlock and sharedSizeBytes");
+    }
+    kernels.push_back(std::move(record.usage));
+  }
+  return kernels;
+}
+
+}  // namespace hipgauge
