@@ -53,8 +53,20 @@ class KernelReader {
       : filter_(target), threads_(threads != 0 ? threads : usableCores(8)) {}
 
   [[nodiscard]] Findings readPath(const std::string& path) const {
-    if (isDirectory(path)) return explained(readDirectory(path), path);
-    return readFile(path, threads_, Demand::kernels);
+    if (isDirectory(path)) return readDirectory(path, listDirectory(path));
+    return readOpenFile(path, std::make_shared<const MappedFile>(path));
+  }
+
+  /// For a caller that has looked at the file first: a pipe can be read only once.
+  [[nodiscard]] Findings readOpenFile(const std::string& path,
+                                      const std::shared_ptr<const MappedFile>& file) const {
+    return readFile(path, file, threads_, Demand::kernels);
+  }
+
+  /// Reads the files of `listing`, which lie under `path`.
+  [[nodiscard]] Findings readDirectory(const std::string& path,
+                                       const DirectoryListing& listing) const {
+    return explained(readFiles(path, listing), path);
   }
 
   [[nodiscard]] Findings readImage(const Bytes& bytes, const std::string& name) const {
@@ -66,11 +78,12 @@ class KernelReader {
   /// What a file must hold not to be an error. A directory is full of files that hold nothing.
   enum class Demand { nothing, gpuCode, kernels };
 
-  [[nodiscard]] Findings readFile(const std::string& path, unsigned threads, Demand demand) const {
+  [[nodiscard]] Findings readFile(const std::string& path,
+                                  const std::shared_ptr<const MappedFile>& file, unsigned threads,
+                                  Demand demand) const {
     // A small file's notes are copied, so that the table survives a rebuild of the file, and a
     // directory of thousands does not use up the process's mappings.
     constexpr std::size_t largeFile = 32 * limits::mebibyte;
-    const auto file = std::make_shared<const MappedFile>(path);
     // What came through a pipe cannot be read again for its machine code.
     const bool isPath = file->isMapped() && path != "-";
     const bool keep = !isPath || file->bytes().size() >= largeFile;
@@ -122,8 +135,7 @@ class KernelReader {
     });
   }
 
-  [[nodiscard]] Findings readDirectory(const std::string& path) const {
-    const DirectoryListing listing = listDirectory(path);
+  [[nodiscard]] Findings readFiles(const std::string& path, const DirectoryListing& listing) const {
     const std::vector<std::string>& files = listing.files;
     const unsigned threadsEach = files.size() < threads_ ? threads_ : 1;
     std::vector<Findings> pieces(files.size());
@@ -131,7 +143,8 @@ class KernelReader {
       const bool claimsCode = hasSuffix(files[i], ".hsaco") || hasSuffix(files[i], ".co") ||
                               hasSuffix(files[i], ".hipfb");
       try {
-        pieces[i] = readFile(files[i], threadsEach, claimsCode ? Demand::gpuCode : Demand::nothing);
+        pieces[i] = readFile(files[i], std::make_shared<const MappedFile>(files[i]), threadsEach,
+                             claimsCode ? Demand::gpuCode : Demand::nothing);
       } catch (const Error& error) {
         pieces[i].notices.push_back({Notice::Kind::badFile, error.what()});
       }
