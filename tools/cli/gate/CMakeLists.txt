@@ -1,2 +1,11 @@
 target_sources(hipgauge_cli PRIVATE
-  gate_common.cpp)
+  baseline.cpp
+  baseline_layout.cpp
+  check.cpp
+  diff.cpp
+  figures.cpp
+  findings_output.cpp
+  fixes.cpp
+  gate_flags.cpp
+  limits.cpp
+  markdown.cpp)

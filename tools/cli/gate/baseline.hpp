@@ -11,12 +11,12 @@
 #include "gate/limits.hpp"
 #include "input/kernel_filter.hpp"
 
-namespace hipgauge::detail {
+namespace hipgauge::cli {
 
 /// Limits for the kernels that a filter matches. A later rule overrides an earlier one, and the
 /// command line, limit by limit.
 struct LimitRule {
-  KernelFilter filter;
+  detail::KernelFilter filter;
   std::vector<std::pair<Amount Limits::*, Amount>> settings;  ///< An empty amount lifts the limit.
 };
 
@@ -42,4 +42,10 @@ struct Baseline {
   BaselineLayout layout;  ///< Its comments are those that belong to no entry.
 };
 
-}  // namespace hipgauge::detail
+/// `path` is for messages. Throws on a key that it does not know.
+Baseline parseBaseline(std::string text, const std::string& path);
+
+/// One line a kernel, sorted by target and name, inside whatever else the file held.
+std::string formatBaseline(const Baseline& baseline);
+
+}  // namespace hipgauge::cli

@@ -1,78 +1,15 @@
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <hipgauge/binary/demangle.hpp>
-#include <hipgauge/detail/printable.hpp>
-#include <hipgauge/detail/wording.hpp>
-#include <hipgauge/remarks/detail/log_line.hpp>
 #include <string>
-#include <string_view>
-#include <vector>
 
 #include "gate/check.hpp"
 #include "gate/diff.hpp"
 
 // Summaries for a pull request, in GitHub's and GitLab's Markdown.
-namespace hipgauge::detail {
+namespace hipgauge::cli {
 
-/// Untrusted text as a code span in a table cell, where nothing links, mentions or renders.
-inline std::string codeCell(std::string_view untrusted) {
-  constexpr std::size_t longest = 400;
-  if (untrusted.empty()) return {};
-  std::string text;
-  std::string fence = "`";
-  for (const char c : printable(untrusted.substr(0, longest))) {
-    // A backslash before a bar would undo the bar's own escape.
-    if (c == '|') text += hasSuffix(text, "\\") ? " \\" : "\\";
-    text += c;
-    if (hasSuffix(text, fence)) fence += '`';
-  }
-  return fence + " " + text + (untrusted.size() > longest ? "... " : " ") + fence;
-}
+std::string markdownOf(const CheckReport& report);
 
-/// A table of `count` rows that stops in time to fit a comment, which holds 65,536 characters.
-template <class Row>
-std::string markdownTable(const char* header, std::size_t count, const Row& row) {
-  constexpr std::size_t longest = 55'000;
-  if (count == 0) return {};
-  std::string text = std::string("\n") + header + "\n|---|---|---|---|\n";
-  std::size_t shown = 0;
-  for (; shown < count && text.size() < longest; ++shown) text += row(shown) + "\n";
-  return shown == count ? text : text + "\n... and " + grouped(count - shown) + " more.\n";
-}
+std::string markdownOf(const Diff& diff);
 
-inline std::string kernelCells(const KernelUsage& kernel) {
-  return "| " + codeCell(demangle(kernel.name)) + " | " + codeCell(kernel.target) + " | ";
-}
-
-inline std::string markdownOf(const CheckReport& report) {
-  const auto row = [&](std::size_t index) {
-    const KernelFindings& entry = report.entries[index];
-    std::string messages = entry.fails ? "**Fails**" : "Note";
-    std::string fixes;
-    for (const Finding& finding : entry.findings) {
-      // Only a message with no kernel quotes a pattern, and only a fix has underscores.
-      messages +=
-          "<br>" + (entry.kernel.usage.name.empty() ? codeCell(finding.message) : finding.message);
-      std::string fix;
-      for (const char c : finding.fix) fix += c == '_' ? std::string("\\_") : std::string(1, c);
-      if (!mentions(fixes, fix)) fixes += (fixes.empty() ? "" : "<br>") + fix;
-    }
-    return kernelCells(entry.kernel.usage) + messages + " | " + fixes + " |";
-  };
-  return "### hipgauge " + summaryText(report) + "\n" +
-         markdownTable("| Kernel | Target | Finding | Fix |", report.entries.size(), row);
-}
-
-inline std::string markdownOf(const Diff& diff) {
-  const auto row = [&](std::size_t index) {
-    const KernelChange& entry = diff.changes[index];
-    return kernelCells(entry.kernel->usage) + titleOf(entry.change) + " | " + changesText(entry) +
-           " |";
-  };
-  return "### hipgauge diff: " + summaryText(diff) + "\n" +
-         markdownTable("| Kernel | Target | Change | Figures |", diff.changes.size(), row);
-}
-
-}  // namespace hipgauge::detail
+}  // namespace hipgauge::cli

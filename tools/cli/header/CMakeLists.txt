@@ -1,1 +1,2 @@
-target_sources(hipgauge_cli PRIVATE)
+target_sources(hipgauge_cli PRIVATE
+  header.cpp)

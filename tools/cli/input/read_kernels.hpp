@@ -34,7 +34,7 @@ inline void readKernelFile(const std::string& path, KernelsRead& read) {
     // Growing by steps would touch three times the memory.
     if (!irregular && size < largestText) bytes.reserve(size + textChunk);
     std::string text = decodeText(readRest(input.get(), input.name(), std::move(bytes)));
-    BaselineScanner::scan(text);  // for the trailing commas of a file edited by hand
+    cli::scanBaseline(text);  // for the trailing commas of a file edited by hand
     std::vector<KernelRecord> records = parseKernelRecords(text, input.name());
     if (read.kernels.empty()) records.swap(read.kernels);
     read.kernels.insert(read.kernels.end(), std::make_move_iterator(records.begin()),
@@ -57,7 +57,7 @@ inline void readKernelDirectory(const std::string& path, KernelsRead& read) {
   for (const std::string& file : listDirectory(path).files) {
     if (hasSuffix(file, usageFileName)) readKernelFile(file, stored);
   }
-  std::set<KernelKey> inBinaries;
+  std::set<cli::KernelKey> inBinaries;
   for (std::size_t i = first; !stored.kernels.empty() && i < read.kernels.size(); ++i) {
     inBinaries.insert({read.kernels[i].usage.target, read.kernels[i].usage.name});
   }

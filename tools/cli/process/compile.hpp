@@ -1,21 +1,10 @@
 #pragma once
 
-#include <filesystem>
-#include <hipgauge/remarks.hpp>
-#include <hipgauge/storage.hpp>
-#include <map>
-#include <optional>
-#include <set>
 #include <string>
-#include <system_error>
-#include <utility>
-#include <vector>
 
-#include "input/read_binary.hpp"
-#include "process/compiler_command.hpp"
 #include "process/process.hpp"
 
-namespace hipgauge::detail {
+namespace hipgauge::cli {
 
 struct CompileOptions {
   std::string usagePath;  ///< By default beside the output, and written only if that has kernels.
@@ -29,104 +18,7 @@ struct CompileResult {
   std::string warning = {};  ///< Why the usage file that was asked for could not be written.
 };
 
-/// The kernels of a compile's binary, with the source locations from its remarks.
-inline std::vector<KernelRecord> readWithLocations(const std::string& binary,
-                                                   const std::vector<ResourceRemark>& remarks) {
-  std::map<std::string, std::string> locations;
-  for (const ResourceRemark& remark : remarks) locations.emplace(remark.name, remark.location);
-  KernelsRead read;
-  readBinary(binary, read);
-  for (KernelRecord& kernel : read.kernels) kernel.location = locations[kernel.usage.name];
-  return std::move(read.kernels);
-}
-
-/// What the remarks say when there is no binary to read, as after `-S`.
-inline std::vector<KernelRecord> recordsOf(const std::vector<ResourceRemark>& remarks,
-                                           const Command& command) {
-  const std::set<std::string> targets = targetsOf(command);
-  const bool oneTarget = targets.size() == 1 && hasPrefix(*targets.begin(), "gfx");
-  std::vector<KernelRecord> records;
-  for (const ResourceRemark& remark : remarks) {
-    if (remark.isKernel) records.push_back(recordOf(remark, oneTarget ? *targets.begin() : ""));
-  }
-  return records;
-}
-
-/// Runs a compiler, hands on its output less the remarks, and collects those in `remarks`.
-inline Termination runFiltered(const Command& command, const CompileOptions& options,
-                               bool filterOutput, std::vector<ResourceRemark>& remarks) {
-  RemarkParser errors;
-  // The linker, which generates the code under -fgpu-rdc, prints its remarks on stdout.
-  RemarkParser output;
-  const auto filtered = [](RemarkParser& parser, const OutputHandler& handler) -> OutputHandler {
-    return [&](std::string_view chunk) { handler(parser.feed(chunk)); };
-  };
-  const Termination termination =
-      runStreaming(withRemarks(command, options.colour),
-                   filterOutput ? filtered(output, options.onOutput) : nullptr,
-                   filtered(errors, options.onErrors));
-  const auto finish = [&remarks](RemarkParser& parser, const OutputHandler& handler) {
-    const ParsedRemarks parsed = parser.finish();
-    handler(parsed.output);
-    remarks.insert(remarks.end(), parsed.remarks.begin(), parsed.remarks.end());
-  };
-  finish(errors, options.onErrors);
-  finish(output, options.onOutput);
-  return termination;
-}
-
-/// A usage file from an earlier compile would describe code that no longer exists.
-inline void removeStaleUsage(const std::string& path) noexcept {
-  try {
-    if (holdsUsageFile(path)) std::filesystem::remove(path);
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it is not ours to remove
-  }
-}
-
 /// Runs a compiler as `hipgauge compile` does, and writes the usage file.
-inline CompileResult compileWithUsage(const Command& command, const CompileOptions& options) {
-  namespace fs = std::filesystem;
-  const std::string binary = outputOf(command);
-  const bool asked = !options.usagePath.empty();
-  const std::string usagePath = asked ? options.usagePath : binary + "." + usageFileName;
-  std::error_code ignored;
-  if (fs::weakly_canonical(fs::absolute(usagePath), ignored) ==
-          fs::weakly_canonical(fs::absolute(binary), ignored) &&
-      !ignored) {
-    throw Error(ErrorCode::invalidArgument,
-                usagePath + ": the usage file would replace the compiler's output");
-  }
+CompileResult compileWithUsage(const CommandLine& command, const CompileOptions& options);
 
-  const fs::file_time_type timeBefore = fs::last_write_time(binary, ignored);
-
-  std::vector<ResourceRemark> remarks;
-  CompileResult result{
-      runFiltered(command, options, binary != "-" && !hasPrefix(binary, "/dev/"), remarks)};
-  if (result.termination.exitCode != 0) {
-    removeStaleUsage(usagePath);
-    return result;
-  }
-
-  const bool written =
-      fs::is_regular_file(binary, ignored) && fs::last_write_time(binary, ignored) != timeBefore;
-  if (!written && !asked) return result;
-  std::vector<KernelRecord> records;
-  std::string unreadable = written ? "" : "the compiler did not write " + binary;
-  try {
-    if (written) records = readWithLocations(binary, remarks);
-  } catch (const Error& error) {
-    unreadable = error.what();
-  }
-  if (records.empty()) records = recordsOf(remarks, command);
-
-  if (!records.empty() || (asked && unreadable.empty())) {
-    writeKernelRecords(usagePath, records);
-  } else {
-    removeStaleUsage(usagePath);
-    if (asked)
-      result.warning = usagePath + " was not written: there were no remarks, and " + unreadable;
-  }
-  return result;
-}
-
-}  // namespace hipgauge::detail
+}  // namespace hipgauge::cli

@@ -1,10 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <cstdlib>
-#include <filesystem>
-#include <hipgauge/remarks/detail/remark_line.hpp>
 #include <initializer_list>
 #include <set>
 #include <string>
@@ -13,82 +8,19 @@
 #include "process/process.hpp"
 
 // What a compiler's command line says.
-namespace hipgauge::detail {
+namespace hipgauge::cli {
 
-inline bool isSourceFile(const std::filesystem::path& path) {
-  const std::string extension = path.extension().string();
-  return !extension.empty() && mentions(" .cpp .hip .cu .cc .cxx ", " " + extension + " ");
-}
+bool isSourceFile(const std::string& path);
 
-inline bool hasFlagLike(const Command& command, std::initializer_list<std::string_view> prefixes) {
-  return std::any_of(command.begin(), command.end(), [&](const std::string& word) {
-    return std::any_of(prefixes.begin(), prefixes.end(),
-                       [&](std::string_view prefix) { return hasPrefix(word, prefix); });
-  });
-}
+bool hasFlagLike(const CommandLine& command, std::initializer_list<std::string_view> prefixes);
 
 /// The AMD targets that the command names.
-inline std::set<std::string> targetsOf(const Command& command) {
-  std::set<std::string> targets;
-  for (const std::string& word : command) {
-    if (!hasFlagLike({word},
-                     {"--offload-arch=", "--amdgpu-target=", "--cuda-gpu-arch=", "-mcpu=gfx"}))
-      continue;
-    for (std::size_t at = word.find('='); at != std::string::npos;) {
-      const std::size_t end = word.find(',', at + 1);
-      targets.insert(word.substr(at + 1, end - at - 1));
-      at = end;
-    }
-  }
-  return targets;
-}
-
-/// Whether the compiler takes clang's flags. A build's launcher also sees its g++ and nvcc lines.
-inline bool runsClang(const Command& command) {
-  const char* platform = std::getenv("HIP_PLATFORM");
-  const bool forNvidia = platform != nullptr && std::string_view(platform) == "nvidia";
-  for (auto word = command.begin(); word != command.end() && !hasPrefix(*word, "-"); ++word) {
-    const std::string program = std::filesystem::path(*word).filename().string();
-    if (mentions(program, "clang")) return true;
-    if (mentions(program, "hipcc")) return !forNvidia;
-  }
-  return hasFlagLike(command, {"--offload-arch=", "--amdgpu-target="});
-}
+std::set<std::string> targetsOf(const CommandLine& command);
 
 /// The file that the command writes: the one after `-o`, or else the compiler's default.
-inline std::string outputOf(const Command& command) {
-  std::string named;
-  std::string source;
-  for (std::size_t i = 1; i < command.size(); ++i) {
-    const std::string& word = command[i];
-    if ((word == "-o" || word == "--output") && i + 1 < command.size()) {
-      named = command[++i];
-    } else if (hasPrefix(word, "--output=")) {
-      named = word.substr(word.find('=') + 1);
-    } else if (hasPrefix(word, "-o") &&
-               !hasFlagLike({word}, {"-offload-", "-objc", "-object-file-name", "-opt-"})) {
-      named = word.substr(2);
-    } else if (isSourceFile(word)) {
-      source = word;
-    }
-  }
-  if (!named.empty()) return named;
-  const bool compilesOnly = std::find(command.begin(), command.end(), "-c") != command.end();
-  return compilesOnly ? std::filesystem::path(source).stem().string() + ".o" : "a.out";
-}
+std::string outputOf(const CommandLine& command);
 
 /// The command with remarks switched on. `colour` keeps the colour that a pipe would switch off.
-inline Command withRemarks(Command command, bool colour) {
-  if (!runsClang(command)) return command;
-  // With -Werror, a flag that an assembler step does not use would fail the build.
-  Command flags{"--start-no-unused-arguments", std::string(remarkFlag),
-                "--end-no-unused-arguments"};
-  if (colour && !hasFlagLike(command, {"-fcolor-", "-fno-color-", "-fdiagnostics-color",
-                                       "-fno-diagnostics-color"})) {
-    flags.insert(flags.begin() + 1, "-fcolor-diagnostics");
-  }
-  command.insert(std::find(command.begin(), command.end(), "--"), flags.begin(), flags.end());
-  return command;
-}
+CommandLine withRemarks(CommandLine command, bool colour);
 
-}  // namespace hipgauge::detail
+}  // namespace hipgauge::cli

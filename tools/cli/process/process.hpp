@@ -1,82 +1,34 @@
 #pragma once
 
-#include <fcntl.h>
-#include <poll.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <sys/types.h>
 
 #include <array>
-#include <cerrno>
 #include <csignal>
 #include <functional>
-#include <hipgauge/storage/detail/text_file.hpp>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 // Runs compilers on POSIX systems, never through a shell.
+namespace hipgauge::cli {
 
-extern "C" char** environ;  // NOLINT: POSIX leaves this declaration to the application
-
-namespace hipgauge::detail {
-
-using Command = std::vector<std::string>;
-
-/// Owns a file descriptor.
-class Descriptor {
- public:
-  explicit Descriptor(int number = -1) noexcept : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  Descriptor& operator=(Descriptor&& other) noexcept {
-    std::swap(number_, other.number_);
-    return *this;
-  }
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (number_ >= 0) {
-      ::close(number_);
-    }
-  }
-
-  [[nodiscard]] int get() const noexcept { return number_; }
-
- private:
-  int number_;
-};
+/// A program and its arguments.
+using CommandLine = std::vector<std::string>;
 
 /// While it lives, signals that would end this process are noted instead, so that the children can
 /// be ended first.
 class InterruptGuard {
  public:
-  InterruptGuard() noexcept {
-    pending() = 0;
-    struct sigaction action{};
-    action.sa_handler = [](int number) { pending() = number; };
-    for (auto& [number, previous] : saved_) {
-      ::sigaction(number, nullptr, &previous);
-      if (number != SIGHUP || previous.sa_handler != SIG_IGN) {  // nohup must keep working
-        ::sigaction(number, &action, nullptr);
-      }
-    }
-  }
+  InterruptGuard() noexcept;
   InterruptGuard(const InterruptGuard&) = delete;
   InterruptGuard& operator=(const InterruptGuard&) = delete;
   InterruptGuard(InterruptGuard&&) = delete;
   InterruptGuard& operator=(InterruptGuard&&) = delete;
-  ~InterruptGuard() {
-    for (const auto& [number, previous] : saved_) {
-      ::sigaction(number, &previous, nullptr);
-    }
-  }
+  ~InterruptGuard();
 
   /// The signal that arrived, or 0.
-  static volatile std::sig_atomic_t& pending() noexcept {
-    static volatile std::sig_atomic_t number = 0;
-    return number;
-  }
+  static volatile std::sig_atomic_t& pending() noexcept;
 
  private:
   std::array<std::pair<int, struct sigaction>, 5> saved_{
@@ -96,122 +48,19 @@ struct SpawnOptions {
 };
 
 /// Starts `command`, which is looked up in `PATH`.
-inline pid_t spawn(Command command, const SpawnOptions& options) {
-  std::vector<char*> arguments;
-  for (std::string& word : command) {
-    arguments.push_back(word.data());
-  }
-  arguments.push_back(nullptr);
-
-  posix_spawn_file_actions_t actions;
-  posix_spawnattr_t attributes;
-  ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawnattr_init(&attributes);
-  if (options.output >= 0) {
-    ::posix_spawn_file_actions_adddup2(&actions, options.output, STDOUT_FILENO);
-  }
-  if (options.errors >= 0) {
-    ::posix_spawn_file_actions_adddup2(&actions, options.errors, STDERR_FILENO);
-  }
-  if (options.detached) {
-    ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  }
-  pid_t child = 0;
-  const int failure = ::posix_spawnp(&child, command.at(0).c_str(), &actions, &attributes,
-                                     arguments.data(), environ);
-  ::posix_spawnattr_destroy(&attributes);
-  ::posix_spawn_file_actions_destroy(&actions);
-  if (failure != 0) {
-    throw fileError(command[0], "run", failure);
-  }
-  return child;
-}
+pid_t spawn(CommandLine command, const SpawnOptions& options);
 
 /// Whether `child` has ended. It stays unreaped, so its id cannot pass to another process.
-inline bool hasEnded(pid_t child) noexcept {
-  siginfo_t info{};
-  return ::waitid(P_PID, static_cast<id_t>(child), &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
-         info.si_pid != 0;
-}
+bool hasEnded(pid_t child) noexcept;
 
 /// Waits for `child`. A status that cannot be had counts as a failure.
-inline Termination reap(pid_t child) noexcept {
-  int status = 0;
-  while (::waitpid(child, &status, 0) < 0) {
-    if (errno != EINTR) {
-      return {1, 0};
-    }
-  }
-  return WIFSIGNALED(status) ? Termination{128 + WTERMSIG(status), WTERMSIG(status)}
-                             : Termination{WEXITSTATUS(status), 0};
-}
+Termination reap(pid_t child) noexcept;
 
 using OutputHandler = std::function<void(std::string_view)>;
 
-/// A pipe from a child to a handler. With no handler there is no pipe.
-class OutputPipe {
- public:
-  explicit OutputPipe(OutputHandler handler) : handler_(std::move(handler)) {
-    std::array<int, 2> ends{-1, -1};
-    if (handler_ && ::pipe(ends.data()) != 0) {
-      throw fileError("a pipe", "open", errno);
-    }
-    reader_ = Descriptor(ends[0]);
-    writer_ = Descriptor(ends[1]);
-    for (const int end : ends) {
-      ::fcntl(end, F_SETFD, FD_CLOEXEC);
-    }
-  }
-
-  [[nodiscard]] int writer() const noexcept { return writer_.get(); }
-  void closeWriter() noexcept { writer_ = Descriptor(); }
-  [[nodiscard]] pollfd request() const noexcept { return {reader_.get(), POLLIN, 0}; }
-
-  /// Hands on what is there to read, if `poll` found something.
-  void serve(const pollfd& polled) {
-    if (polled.revents == 0) {
-      return;
-    }
-    std::array<char, 16384> buffer{};
-    const ssize_t size = ::read(reader_.get(), buffer.data(), buffer.size());
-    if (size > 0) {
-      handler_({buffer.data(), static_cast<std::size_t>(size)});
-    } else if (size == 0 || errno != EINTR) {
-      reader_ = Descriptor();
-    }
-  }
-
- private:
-  OutputHandler handler_;
-  Descriptor reader_;
-  Descriptor writer_;
-};
-
 /// Runs `command` to its end, handing on its output as it comes. A stream with no handler is
 /// shared with ours. A signal sent to us is passed to the child.
-inline Termination runStreaming(const Command& command, OutputHandler onOutput,
-                                OutputHandler onErrors) {
-  OutputPipe output(std::move(onOutput));
-  OutputPipe errors(std::move(onErrors));
-  const InterruptGuard guard;
-  const pid_t child = spawn(command, {output.writer(), errors.writer(), false});
-  output.closeWriter();
-  errors.closeWriter();
-  // The end of the pipes is not awaited: a cache server that the child starts may keep them open.
-  for (bool done = false; !done;) {
-    if (const int signal = InterruptGuard::pending(); signal != 0) {
-      InterruptGuard::pending() = 0;
-      ::kill(child, signal);
-    }
-    const bool ended = hasEnded(child);
-    std::array<pollfd, 2> polled{output.request(), errors.request()};
-    const int patienceMs = polled[0].fd < 0 && polled[1].fd < 0 ? 1 : 50;
-    done = ::poll(polled.data(), polled.size(), ended ? 0 : patienceMs) == 0 && ended;
-    output.serve(polled[0]);
-    errors.serve(polled[1]);
-  }
-  return reap(child);
-}
+Termination runStreaming(const CommandLine& command, OutputHandler onOutput,
+                         OutputHandler onErrors);
 
-}  // namespace hipgauge::detail
+}  // namespace hipgauge::cli

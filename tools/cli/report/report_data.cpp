@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <deque>
+#include <hipgauge/detail/occupancy_text.hpp>
 #include <hipgauge/detail/printable.hpp>
+#include <hipgauge/detail/wording.hpp>
 #include <set>
 #include <unordered_map>
 
@@ -13,8 +15,6 @@
 
 namespace hipgauge::cli {
 namespace {
-
-using detail::Assessment;
 
 /// Distinct strings by index. A library repeats its names, sentences and curves many times over.
 class Pool {
@@ -179,8 +179,8 @@ class ReportBuilder {
   std::string plots(const Assessment& a) {
     const detail::OccupancyModel model(a.target, a.kernel);
     const auto point = [](auto x, const std::string& y) { return fmt::format("[{},{}]", x, y); };
-    const auto plot = [&](std::string_view title, const detail::Curve& curve, bool limiter,
-                          auto now, const std::string& next) {
+    const auto plot = [&](std::string_view title, const Curve& curve, bool limiter, auto now,
+                          const std::string& next) {
       std::vector<std::string> steps;
       steps.reserve(curve.size());
       for (const auto& [upTo, occupancy] : curve) {
@@ -203,15 +203,14 @@ class ReportBuilder {
         limiters.contains(Limiter::waveSlots) || limiters.contains(Limiter::blockSlots);
     return fmt::format(
         "[{},{},{}]",
-        plot("Threads per block", detail::blockCurve(a.target, a.kernel, a.dynamicShared),
+        plot("Threads per block", blockCurve(a.target, a.kernel, a.dynamicShared),
              (slots && fuller) || limiters.empty(), a.block,
              fuller ? point(*fuller, percent(model.at(*fuller, a.dynamicShared))) : "null"),
-        plot("VGPRs per thread",
-             detail::registerCurve(a.target, a.kernel, a.block, a.dynamicShared),
+        plot("VGPRs per thread", registerCurve(a.target, a.kernel, a.block, a.dynamicShared),
              limiters.contains(Limiter::vgprs), model.usedVgprs(),
              step.fewerVgprs > 0 ? point(model.usedVgprs() - step.fewerVgprs, percent(after))
                                  : "null"),
-        plot("LDS bytes per block", detail::sharedCurve(a.target, a.kernel, a.block),
+        plot("LDS bytes per block", sharedCurve(a.target, a.kernel, a.block),
              limiters.contains(Limiter::sharedMemory), shared,
              step.fewerSharedBytes > 0 ? point(shared - step.fewerSharedBytes, percent(after))
                                        : "null"));

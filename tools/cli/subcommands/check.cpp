@@ -1,9 +1,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <hipgauge/detail/printable.hpp>
+#include <hipgauge/detail/wording.hpp>
+#include <hipgauge/remarks/detail/log_line.hpp>
+#include <hipgauge/storage/detail/atomic_file.hpp>
+#include <hipgauge/storage/detail/text_file.hpp>
 
-#include "gate/baseline_json.hpp"
-#include "gate/gate_common.hpp"
+#include "gate/baseline.hpp"
+#include "gate/findings_output.hpp"
+#include "gate/gate_flags.hpp"
 #include "gate/markdown.hpp"
 #include "output/terminal.hpp"
 #include "subcommands/commands.hpp"
@@ -13,31 +19,30 @@ namespace {
 
 struct CheckFlags {
   std::vector<std::string> paths;
-  detail::CheckOptions options;
+  CheckOptions options;
   std::optional<std::string> baseline;
   std::string markdown;
   bool update = false;
   bool json = false;
 };
 
-detail::Baseline loadBaseline(const CheckFlags& flags) {
+Baseline loadBaseline(const CheckFlags& flags) {
   if (!flags.baseline) return {};
   std::optional<std::string> text = detail::readTextFileIfPresent(*flags.baseline);
   if (flags.update && (!text || detail::withoutBlanks(*text).empty())) return {};
   if (!text) failUsage(*flags.baseline + ": there is no such baseline; --update writes it");
-  return detail::parseBaseline(std::move(*text), *flags.baseline);
+  return parseBaseline(std::move(*text), *flags.baseline);
 }
 
-void printReport(const detail::CheckReport& report) {
+void printReport(const CheckReport& report) {
   // Notes are no reason to stop, so they must not bury the failures.
   constexpr std::size_t mostNotes = 20;
   const std::size_t shown = std::min(report.entries.size(), report.failureCount + mostNotes);
   bool baselineDiffers = false;
   for (std::size_t i = 0; i < report.entries.size(); ++i) {
     if (i < shown) printFindings(report.entries[i]);
-    const detail::FindingKind last = report.entries[i].findings.back().kind;
-    baselineDiffers =
-        baselineDiffers || last == detail::FindingKind::worse || last >= detail::FindingKind::grew;
+    const FindingKind last = report.entries[i].findings.back().kind;
+    baselineDiffers = baselineDiffers || last == FindingKind::worse || last >= FindingKind::grew;
   }
   if (shown < report.entries.size()) {
     fmt::print("... and {}, which --json lists\n",
@@ -54,19 +59,19 @@ int runCheck(const CheckFlags& flags) {
   }
   refuseToOverwriteInput(flags.markdown, flags.paths);
   refuseToOverwriteInput(flags.markdown, {flags.baseline.value_or("")});
-  detail::Baseline baseline = loadBaseline(flags);
+  Baseline baseline = loadBaseline(flags);
   const std::vector<detail::KernelRecord> kernels =
       reported(readRecords(flags.paths, flags.options.filter));
   if (flags.update && !kernels.empty()) {
-    const std::size_t removed = detail::updateBaseline(baseline, kernels, flags.options);
-    detail::writeFileAtomically(*flags.baseline, detail::formatBaseline(baseline));
+    const std::size_t removed = updateBaseline(baseline, kernels, flags.options);
+    detail::writeFileAtomically(*flags.baseline, formatBaseline(baseline));
     fmt::print(stderr, "hipgauge: wrote {} to {}{}\n",
                detail::counted(baseline.entries.size(), "kernel"),
                detail::printable(*flags.baseline),
                removed > 0 ? ", and removed " + detail::counted(removed, "stale one") : "");
   }
 
-  const detail::CheckReport report = detail::Checker::run(kernels, baseline, flags.options);
+  const CheckReport report = checkKernels(kernels, baseline, flags.options);
   if (flags.json) {
     JsonWriter json;
     json.beginDocument();
@@ -79,7 +84,7 @@ int runCheck(const CheckFlags& flags) {
   }
   if (!flags.markdown.empty()) {
     static_cast<void>(std::fflush(stdout));  // The file may be /dev/stdout.
-    detail::writeFileAtomically(flags.markdown, detail::markdownOf(report));
+    detail::writeFileAtomically(flags.markdown, markdownOf(report));
   }
   return report.passed() ? exitFine : exitFailed;
 }

@@ -1,6 +1,7 @@
 #include "process/compile.hpp"
 
 #include <cstdio>
+#include <hipgauge/storage/detail/atomic_file.hpp>
 
 #include "output/terminal.hpp"
 #include "subcommands/commands.hpp"
@@ -10,10 +11,10 @@ namespace {
 
 struct CompileFlags {
   std::string usage;
-  detail::Command compiler;
+  CommandLine compiler;
 };
 
-detail::OutputHandler passTo(std::FILE* stream) {
+OutputHandler passTo(std::FILE* stream) {
   return [stream](std::string_view bytes) { detail::writeAndFlush(stream, bytes); };
 }
 
@@ -21,7 +22,7 @@ int runCompile(const CompileFlags& flags) {
   if (flags.compiler.empty())
     failUsage("name the compiler after --, as in: hipgauge compile -- hipcc -c a.hip");
   refuseToOverwriteInput(flags.usage, flags.compiler);
-  const detail::CompileResult result = detail::compileWithUsage(
+  const CompileResult result = compileWithUsage(
       flags.compiler, {flags.usage, isDecorated(stderr), passTo(stdout), passTo(stderr)});
   if (!result.warning.empty()) printWarning(result.warning);
   if (result.termination.signal != 0) {

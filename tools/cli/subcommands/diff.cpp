@@ -1,11 +1,14 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <hipgauge/binary/demangle.hpp>
 #include <hipgauge/binary/detail/parallel.hpp>
+#include <hipgauge/detail/printable.hpp>
 #include <hipgauge/storage/detail/atomic_file.hpp>
 
-#include "gate/gate_common.hpp"
+#include "gate/gate_flags.hpp"
 #include "gate/markdown.hpp"
+#include "output/kernel_json.hpp"
 #include "output/terminal.hpp"
 #include "subcommands/commands.hpp"
 
@@ -19,27 +22,26 @@ struct DiffFlags {
   bool json = false;
 };
 
-void writeFigures(JsonWriter& json, std::string_view side, const detail::Figures& figures,
-                  bool present) {
+void writeFigures(JsonWriter& json, std::string_view side, const Figures& figures, bool present) {
   if (!present) return json.key(side).null();
   json.key(side).beginObject();
-  for (const detail::FigureInfo& info : detail::allFigures) {
-    const detail::Amount& amount = figures[info.figure];
-    const bool isFlag = amount && info.figure == detail::Figure::dynamicStack;
+  for (const FigureInfo& info : allFigures) {
+    const Amount& amount = figures[info.figure];
+    const bool isFlag = amount && info.figure == Figure::dynamicStack;
     isFlag ? json.member(info.key, amount != 0) : json.member(info.key, amount);
   }
   json.end();
 }
 
-void printJson(const detail::Diff& diff) {
+void printJson(const Diff& diff) {
   JsonWriter json;
   json.beginDocument();
-  for (const detail::KernelChange& entry : diff.changes) {
+  for (const KernelChange& entry : diff.changes) {
     json.beginObject();
     writeIdentity(json, entry.kernel->usage);
     json.member("change", toString(entry.change));
-    writeFigures(json, "old", entry.before, entry.change != detail::Change::added);
-    writeFigures(json, "new", entry.after, entry.change != detail::Change::removed);
+    writeFigures(json, "old", entry.before, entry.change != Change::added);
+    writeFigures(json, "new", entry.after, entry.change != Change::removed);
     json.end();
   }
   json.end();
@@ -47,12 +49,12 @@ void printJson(const detail::Diff& diff) {
   json.endDocument();
 }
 
-void printText(const detail::Diff& diff) {
-  const detail::KernelChange* previous = nullptr;
-  for (const detail::KernelChange& entry : diff.changes) {
+void printText(const Diff& diff) {
+  const KernelChange* previous = nullptr;
+  for (const KernelChange& entry : diff.changes) {
     const KernelUsage& kernel = entry.kernel->usage;
     if (previous == nullptr || previous->change != entry.change) {
-      const Style style = entry.change <= detail::Change::worse ? Style::red : Style::bold;
+      const Style style = entry.change <= Change::worse ? Style::red : Style::bold;
       fmt::print("{}{}\n", previous == nullptr ? "" : "\n", styled(titleOf(entry.change), style));
       previous = nullptr;
     }
@@ -80,11 +82,11 @@ int runDiff(const DiffFlags& flags) {
   const std::vector<detail::KernelRecord> after = reported(std::move(sides[1]));
   if (before.empty() && after.empty()) failUsage("neither side has a kernel to compare");
 
-  const detail::Diff diff = detail::Differ::run(before, after);
+  const Diff diff = diffKernels(before, after);
   flags.json ? printJson(diff) : printText(diff);
   if (!flags.markdown.empty()) {
     static_cast<void>(std::fflush(stdout));  // The file may be /dev/stdout.
-    detail::writeFileAtomically(flags.markdown, detail::markdownOf(diff));
+    detail::writeFileAtomically(flags.markdown, markdownOf(diff));
   }
   return exitFine;
 }

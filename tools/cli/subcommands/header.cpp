@@ -4,7 +4,7 @@
 
 #include <hipgauge/storage/detail/atomic_file.hpp>
 
-#include "gate/gate_common.hpp"
+#include "gate/gate_flags.hpp"
 #include "subcommands/commands.hpp"
 
 namespace hipgauge::cli {
@@ -22,7 +22,7 @@ int runHeader(const HeaderFlags& flags) {
   const std::vector<detail::KernelRecord> kernels =
       reported(readRecords(flags.paths, flags.filter));
   if (kernels.empty()) failUsage("there are no kernels to write");
-  const std::string text = detail::generateHeader(kernels, flags.outerNamespace);
+  const std::string text = generateHeader(kernels, flags.outerNamespace);
   if (flags.output.empty() || flags.output == "-") {
     fmt::print("{}", text);
   } else {

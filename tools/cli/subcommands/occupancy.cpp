@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <hipgauge/detail/occupancy_text.hpp>
 #include <hipgauge/detail/printable.hpp>
+#include <hipgauge/detail/wording.hpp>
 #include <hipgauge/model.hpp>
 #include <map>
 
@@ -15,7 +17,6 @@
 namespace hipgauge::cli {
 namespace {
 
-using detail::Assessment;
 using detail::grouped;
 
 /// More kernels than this get a row each, and not a paragraph.
@@ -88,7 +89,7 @@ void printBlockTable(const Assessment& a) {
                {""},
                {"Limited by", Table::Align::elastic}},
               2);
-  for (const auto& [block, occupancy] : detail::blockCurve(a.target, a.kernel, a.dynamicShared)) {
+  for (const auto& [block, occupancy] : blockCurve(a.target, a.kernel, a.dynamicShared)) {
     table.addRow({std::to_string(block), std::to_string(occupancy.blocks),
                   std::to_string(occupancy.wavesPerSimd), bar(occupancy.fraction, 20),
                   (occupancy.exact ? "" : "~") + detail::percentText(occupancy.fraction),
@@ -178,7 +179,7 @@ void writeAssessment(JsonWriter& json, const Subject& subject, const Assessment&
   json.end();
   if (!withCurve) return;
   json.key("byBlock").beginArray();
-  for (const auto& [block, occupancy] : detail::blockCurve(a.target, a.kernel, a.dynamicShared)) {
+  for (const auto& [block, occupancy] : blockCurve(a.target, a.kernel, a.dynamicShared)) {
     json.beginObject();
     json.member("block", Dim3(static_cast<std::uint32_t>(block)));
     writeOccupancy(json, occupancy);

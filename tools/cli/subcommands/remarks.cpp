@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "gate/gate_common.hpp"
+#include "gate/figures.hpp"
 #include "input/read_log.hpp"
+#include "output/kernel_json.hpp"
 #include "output/table.hpp"
 #include "subcommands/commands.hpp"
 
@@ -81,10 +82,10 @@ void printTable(const ParsedRemarks& parsed, const std::string& target) {
     const bool spills = remark.vgprSpills.value_or(0) > 0 || remark.sgprSpills.value_or(0) > 0;
     table.addRow(
         {demangle(remark.name), remark.location,
-         cell(figuresOf(detail::recordOf(remark, target))[detail::Figure::numRegs]),
-         cell(remark.numVgprs), cell(remark.numAgprs), cell(remark.numSgprs),
-         cell(remark.localSizeBytes), cell(remark.sharedSizeBytes), cell(remark.vgprSpills),
-         cell(remark.sgprSpills), cell(remark.compilerWavesPerSimd), noteOn(remark)},
+         cell(figuresOf(detail::recordOf(remark, target))[Figure::numRegs]), cell(remark.numVgprs),
+         cell(remark.numAgprs), cell(remark.numSgprs), cell(remark.localSizeBytes),
+         cell(remark.sharedSizeBytes), cell(remark.vgprSpills), cell(remark.sgprSpills),
+         cell(remark.compilerWavesPerSimd), noteOn(remark)},
         spills ? Style::red : Style::plain);
   }
   table.print();

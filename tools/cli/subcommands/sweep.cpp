@@ -1,12 +1,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <climits>
 #include <csignal>
+#include <filesystem>
 #include <hipgauge/binary/detail/parallel.hpp>
+#include <hipgauge/binary/detail/target_id.hpp>
+#include <hipgauge/detail/printable.hpp>
 #include <hipgauge/storage/detail/atomic_file.hpp>
 
-#include "gate/gate_common.hpp"
+#include "gate/gate_flags.hpp"
 #include "output/terminal.hpp"
+#include "process/compiler_command.hpp"
 #include "subcommands/commands.hpp"
 #include "sweep/sweep_report.hpp"
 
@@ -14,8 +19,8 @@ namespace hipgauge::cli {
 namespace {
 
 struct SweepFlags {
-  detail::SweepOptions options;
-  detail::InstanceFilter filter;
+  SweepOptions options;
+  InstanceFilter filter;
   std::string compiler;
   std::string launcher;
   std::vector<std::string> targets;
@@ -36,9 +41,9 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   ~Progress() { erase(); }
 
-  void advance(const detail::InstanceResult& result, const detail::Command& command) {
+  void advance(const InstanceResult& result, const CommandLine& command) {
     ++done_;
-    failed_ += result.state == detail::InstanceState::ok ? 0 : 1;
+    failed_ += result.state == InstanceState::ok ? 0 : 1;
     erase();
     if (verbose_) {
       std::string text = fmt::format("[{}/{}] {}: {} in {:.1f} s\n ", done_, total_,
@@ -79,22 +84,22 @@ std::vector<std::string> wordsOf(const std::string& text, const char* separators
   return words;
 }
 
-detail::SweepOptions optionsOf(const SweepFlags& flags) {
-  detail::SweepOptions options = flags.options;
-  detail::Command& arguments = options.arguments;
+SweepOptions optionsOf(const SweepFlags& flags) {
+  SweepOptions options = flags.options;
+  CommandLine& arguments = options.arguments;
   if (!flags.compiler.empty()) {
     options.compiler = flags.compiler;
-  } else if (!arguments.empty() && !detail::hasFlagLike({arguments[0]}, {"-", "@"})) {
+  } else if (!arguments.empty() && !hasFlagLike({arguments[0]}, {"-", "@"})) {
     // Every word before the first flag, so that `-- ccache hipcc -O2` works too.
-    const auto firstFlag = std::find_if(
-        arguments.begin(), arguments.end(),
-        [](const std::string& word) { return detail::hasFlagLike({word}, {"-", "@"}); });
+    const auto firstFlag =
+        std::find_if(arguments.begin(), arguments.end(),
+                     [](const std::string& word) { return hasFlagLike({word}, {"-", "@"}); });
     options.launcher.assign(arguments.begin(), firstFlag - 1);
     options.compiler = *(firstFlag - 1);
     arguments.erase(arguments.begin(), firstFlag);
   }
   const bool isOnePath = std::filesystem::exists(flags.launcher);
-  const detail::Command launcher = wordsOf(flags.launcher, isOnePath ? "" : " ;");
+  const CommandLine launcher = wordsOf(flags.launcher, isOnePath ? "" : " ;");
   options.launcher.insert(options.launcher.begin(), launcher.begin(), launcher.end());
   for (const std::string& list : flags.targets) {
     for (const std::string& target : wordsOf(list, " ,;")) {
@@ -108,14 +113,14 @@ detail::SweepOptions optionsOf(const SweepFlags& flags) {
 
 int runSweep(const SweepFlags& flags) {
   if (flags.options.root.empty()) failUsage("name the folder of instances: hipgauge sweep DIR");
-  const detail::SweepOptions options = optionsOf(flags);
-  detail::InstanceFilter filter = flags.filter;
+  const SweepOptions options = optionsOf(flags);
+  InstanceFilter filter = flags.filter;
   filter.instance = flags.instance;
   filter.maxFiles = flags.maxFiles;
-  const std::vector<detail::Instance> instances = detail::selectInstances(options.root, filter);
+  const std::vector<Instance> instances = selectInstances(options.root, filter);
 
   std::optional<Progress> progress(std::in_place, instances.size(), flags.verbose);
-  const detail::SweepResult sweep = detail::runSweep(
+  const SweepResult sweep = runSweep(
       instances, options,
       [&](const auto& result, const auto& command) { progress->advance(result, command); });
   progress.reset();
@@ -128,7 +133,7 @@ int runSweep(const SweepFlags& flags) {
 
   // The list is written first, in case the report goes to a pipe that closes; and the report is
   // printed even if the list cannot be written.
-  const std::string blacklist = detail::blacklistOf(sweep.instances);
+  const std::string blacklist = blacklistOf(sweep.instances);
   int status = blacklist.empty() ? exitFine : exitFailed;
   try {
     if (!flags.blacklist.empty()) detail::writeFileAtomically(flags.blacklist, blacklist);
@@ -161,7 +166,7 @@ void addSweep(Program& program) {
                 1);
   command.custom(
       "--shard", "I/N",
-      [flags](const std::string& typed) { flags->filter.shard = detail::parseShard(typed); },
+      [flags](const std::string& typed) { flags->filter.shard = parseShard(typed); },
       "Only part I of N, counted from 1");
   command.text("--compiler", "PROGRAM", flags->compiler,
                "By default the first word after --, or hipcc");

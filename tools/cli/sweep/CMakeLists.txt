@@ -1,2 +1,4 @@
 target_sources(hipgauge_cli PRIVATE
-  sweep_report.cpp)
+  sweep.cpp
+  sweep_report.cpp
+  sweep_selection.cpp)

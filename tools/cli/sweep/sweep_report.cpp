@@ -4,20 +4,22 @@
 
 #include <algorithm>
 #include <array>
+#include <hipgauge/binary/demangle.hpp>
+#include <hipgauge/detail/printable.hpp>
+#include <hipgauge/detail/wording.hpp>
 #include <map>
+#include <utility>
 
-#include "gate/gate_common.hpp"
+#include "gate/findings_output.hpp"
+#include "output/kernel_json.hpp"
 #include "output/table.hpp"
 
 namespace hipgauge::cli {
 namespace {
 
-using detail::Figure;
-using detail::InstanceResult;
-using detail::InstanceState;
 using Results = std::vector<InstanceResult>;
 
-void printResources(const Results& results, const detail::Limits& limits) {
+void printResources(const Results& results, const Limits& limits) {
   Table table({{"Instance", Table::Align::left},
                {"Result", Table::Align::left},
                {"Target", Table::Align::left},
@@ -41,7 +43,7 @@ void printResources(const Results& results, const detail::Limits& limits) {
       continue;
     }
     for (const detail::KernelRecord& kernel : *result.kernels) {
-      const detail::Figures figures = figuresOf(kernel, limits.blockSize());
+      const Figures figures = figuresOf(kernel, limits.blockSize());
       table.addRow({path, state, kernel.usage.target, cell(figures[Figure::numRegs]),
                     cell(figures[Figure::vgprSpills]), cell(figures[Figure::sgprSpills]),
                     cell(figures[Figure::localSizeBytes]), cell(figures[Figure::sharedSizeBytes]),
@@ -69,7 +71,7 @@ void printFailures(const Results& results) {
     for (const InstanceResult* result : group) {
       const auto& entries = result->check.entries;
       const bool overLimit =
-          !entries.empty() && entries[0].findings[0].kind == detail::FindingKind::overLimit;
+          !entries.empty() && entries[0].findings[0].kind == FindingKind::overLimit;
       fmt::print("  {}{}\n", detail::printable(result->instance.relativePath()),
                  overLimit ? ": " + entries[0].findings[0].message : "");
     }
@@ -106,7 +108,7 @@ void printCounts(const Results& results) {
 
 }  // namespace
 
-void printSweep(const Results& results, const detail::Limits& limits) {
+void printSweep(const Results& results, const Limits& limits) {
   printResources(results, limits);
   printFailures(results);
   fmt::print("\n");

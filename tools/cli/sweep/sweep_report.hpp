@@ -7,8 +7,8 @@
 namespace hipgauge::cli {
 
 /// Each instance's resources, the failures by cause, and the counts for each subdirectory.
-void printSweep(const std::vector<detail::InstanceResult>& results, const detail::Limits& limits);
+void printSweep(const std::vector<InstanceResult>& results, const Limits& limits);
 
-void printSweepJson(const std::vector<detail::InstanceResult>& results);
+void printSweepJson(const std::vector<InstanceResult>& results);
 
 }  // namespace hipgauge::cli

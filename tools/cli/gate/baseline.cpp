@@ -1,19 +1,25 @@
-#pragma once
+#include "gate/baseline.hpp"
 
 #include <algorithm>
 #include <cstddef>
 #include <hipgauge/detail/nearest.hpp>
+#include <hipgauge/error.hpp>
 #include <hipgauge/remarks/detail/log_line.hpp>
 #include <hipgauge/storage/detail/usage_json.hpp>
-#include <string>
-#include <utility>
-#include <vector>
 
-#include "gate/baseline.hpp"
+namespace hipgauge::cli {
+namespace {
 
-namespace hipgauge::detail {
+using detail::FieldReader;
+using detail::Json;
+using detail::jsonOf;
+using detail::jsonText;
+using detail::mentions;
+using detail::nearestNames;
+using detail::parseVersionedJson;
+using detail::readKernelRecord;
 
-inline constexpr int baselineSchemaVersion = 1;
+constexpr int baselineSchemaVersion = 1;
 
 /// In a file that people edit, a key that nobody reads is a limit that nobody checks.
 template <class Fail>
@@ -27,7 +33,7 @@ void refuseUnknownKeys(const Json& object, const std::vector<std::string>& known
   }
 }
 
-inline LimitRule readLimitRule(const Json& object, const std::string& path, std::size_t index) {
+LimitRule readLimitRule(const Json& object, const std::string& path, std::size_t index) {
   const FieldReader fields(object, path, "limits", index);
   std::vector<std::string> known{"target", "kernel", "note"};
   LimitRule rule;
@@ -42,7 +48,7 @@ inline LimitRule readLimitRule(const Json& object, const std::string& path, std:
   return rule;
 }
 
-inline std::vector<std::string> baselineEntryKeys() {
+std::vector<std::string> baselineEntryKeys() {
   std::vector<std::string> keys{"target", "name", "note"};
   for (const FigureInfo& info : allFigures) {
     if (info.weight != Weight::neutral) keys.emplace_back(info.key);
@@ -50,9 +56,24 @@ inline std::vector<std::string> baselineEntryKeys() {
   return keys;
 }
 
-inline Baseline parseBaseline(std::string text, const std::string& path) {
+std::string formatBaselineEntry(const KernelKey& key, const BaselineEntry& entry) {
+  std::string text = "{\"target\": " + (key.target.empty() ? "null" : jsonText(key.target)) +
+                     ", \"name\": " + jsonText(key.name);
+  for (const FigureInfo& info : allFigures) {
+    const Amount& amount = entry.figures[info.figure];
+    if (!amount || info.weight == Weight::neutral) continue;
+    text.append(", \"").append(info.key).append("\": ");
+    text += info.figure == Figure::dynamicStack ? jsonOf(*amount != 0) : jsonOf(*amount);
+  }
+  if (!entry.note.empty()) text += ", \"note\": " + jsonText(entry.note);
+  return text + "}";
+}
+
+}  // namespace
+
+Baseline parseBaseline(std::string text, const std::string& path) {
   Baseline baseline;
-  baseline.layout = BaselineScanner::scan(text);
+  baseline.layout = scanBaseline(text);
   const std::vector<std::string> entryKeys = baselineEntryKeys();
   const auto take = [&](const Json& object) {
     const std::size_t index = baseline.entries.size();
@@ -87,22 +108,7 @@ inline Baseline parseBaseline(std::string text, const std::string& path) {
   return baseline;
 }
 
-inline std::string formatBaselineEntry(const KernelKey& key, const BaselineEntry& entry) {
-  std::string text = "{\"target\": " + (key.target.empty() ? "null" : jsonText(key.target)) +
-                     ", \"name\": " + jsonText(key.name);
-  for (const FigureInfo& info : allFigures) {
-    const Amount& amount = entry.figures[info.figure];
-    if (!amount || info.weight == Weight::neutral) continue;
-    text.append(", \"").append(info.key).append("\": ");
-    text +=
-        info.figure == Figure::dynamicStack ? FieldText::of(*amount != 0) : FieldText::of(*amount);
-  }
-  if (!entry.note.empty()) text += ", \"note\": " + jsonText(entry.note);
-  return text + "}";
-}
-
-/// One line a kernel, sorted by target and name, inside whatever else the file held.
-inline std::string formatBaseline(const Baseline& baseline) {
+std::string formatBaseline(const Baseline& baseline) {
   const std::string newline = mentions(baseline.layout.before, "\r\n") ? "\r\n" : "\n";
   std::string text = baseline.layout.before;
   const auto addLine = [&](const std::string& line) {
@@ -119,4 +125,4 @@ inline std::string formatBaseline(const Baseline& baseline) {
   return text + newline + "  " + baseline.layout.after;
 }
 
-}  // namespace hipgauge::detail
+}  // namespace hipgauge::cli

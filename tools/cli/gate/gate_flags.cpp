@@ -1,13 +1,9 @@
-#include "gate/gate_common.hpp"
+#include "gate/gate_flags.hpp"
 
 #include <fmt/core.h>
 
-#include <hipgauge/detail/printable.hpp>
-#include <set>
-
 #include "flags/numbers.hpp"
 #include "input/read_kernels.hpp"
-#include "output/kernel_json.hpp"
 #include "output/terminal.hpp"
 
 namespace hipgauge::cli {
@@ -19,9 +15,9 @@ void addFilterFlags(Command& command, detail::KernelFilter& filter) {
                "Only code for this target, such as gfx942 or 'gfx9*'");
 }
 
-void addLimitFlags(Command& command, detail::Limits& limits) {
+void addLimitFlags(Command& command, Limits& limits) {
   const auto add = [&command](const std::string& flag, const std::string& placeholder,
-                              detail::Amount& limit, const char* help) {
+                              Amount& limit, const char* help) {
     const auto read = [flag, isSize = placeholder == "BYTES", &limit](const std::string& typed) {
       const std::optional<std::uint64_t> number = isSize ? parseBytes(typed) : parseCount(typed);
       if (!number || *number > INT64_MAX) {
@@ -53,48 +49,6 @@ detail::KernelsRead readRecords(const std::vector<std::string>& paths,
 std::vector<detail::KernelRecord> reported(detail::KernelsRead read) {
   for (const std::string& warning : read.warnings) printWarning(warning);
   return std::move(read.kernels);
-}
-
-void writeFindings(JsonWriter& json, const detail::CheckReport& report) {
-  for (const detail::KernelFindings& entry : report.entries) {
-    json.beginObject();
-    writeIdentity(json, entry.kernel.usage);
-    json.member("fails", entry.fails);
-    json.key("findings").beginArray();
-    for (const detail::Finding& finding : entry.findings) {
-      json.beginObject();
-      json.member("kind", toString(finding.kind));
-      writeTextOrNull(json, "figure", finding.figure);
-      json.member("value", finding.value);
-      json.member("expected", finding.expected);
-      writeTextOrNull(json, "message", finding.message);
-      writeTextOrNull(json, "fix", finding.fix);
-      json.end();
-    }
-    json.end();
-    json.end();
-  }
-  json.end();
-}
-
-void printFindings(const detail::KernelFindings& entry) {
-  const KernelUsage& kernel = entry.kernel.usage;
-  const std::string label =
-      entry.fails ? styled("FAIL", Style::red) : styled("note", Style::yellow);
-  if (kernel.name.empty()) {
-    fmt::print("{} {}\n", label, detail::printable(entry.findings.at(0).message));
-    return;
-  }
-  const std::string& place = entry.kernel.location.empty() ? kernel.file : entry.kernel.location;
-  fmt::print("{} {} [{}]{}\n", label, styled(detail::printable(demangle(kernel.name)), Style::bold),
-             kernel.target.empty() ? "unknown target" : detail::printable(kernel.target),
-             place.empty() ? "" : " in " + detail::printable(place));
-  std::set<std::string> fixes;
-  for (const detail::Finding& finding : entry.findings) {
-    fmt::print("     {}\n", finding.message);
-    if (!finding.fix.empty() && fixes.insert(finding.fix).second)
-      fmt::print("       fix: {}\n", finding.fix);
-  }
 }
 
 }  // namespace hipgauge::cli

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "gate/check.hpp"
+#include "output/json_writer.hpp"
+
+// A check's findings as JSON and as text.
+namespace hipgauge::cli {
+
+/// Fills the open array with an object for each kernel that has findings, and closes it.
+void writeFindings(JsonWriter& json, const CheckReport& report);
+
+/// Prints a kernel's findings, and each distinct fix.
+void printFindings(const KernelFindings& entry);
+
+}  // namespace hipgauge::cli
