@@ -16,7 +16,7 @@ namespace hipgauge::cli {
 /// Limits for the kernels that a filter matches. A later rule overrides an earlier one, and the
 /// command line, limit by limit.
 struct LimitRule {
-  detail::KernelFilter filter;
+  KernelFilter filter;
   std::vector<std::pair<Amount Limits::*, Amount>> settings;  ///< An empty amount lifts the limit.
 };
 

@@ -111,7 +111,7 @@ class Checker {
 
   /// What can be said only once every kernel has been seen.
   void noteEntries() {
-    const detail::KernelFilter& filter = options_->filter;
+    const KernelFilter& filter = options_->filter;
     for (const auto& [key, entry] : baseline_->entries) {
       std::vector<Finding> findings;
       if (const auto seen = worstSeen_.find(&entry); seen != worstSeen_.end()) {

@@ -27,7 +27,7 @@ struct CheckReport {
 struct CheckOptions {
   Limits limits;
   /// That the kernels have passed. Baseline entries outside it are left alone.
-  detail::KernelFilter filter;
+  KernelFilter filter;
   bool strict = false;  ///< Notes fail too.
 };
 

@@ -3,17 +3,8 @@
 #include <fmt/core.h>
 
 #include "flags/numbers.hpp"
-#include "input/read_kernels.hpp"
-#include "output/terminal.hpp"
 
 namespace hipgauge::cli {
-
-void addFilterFlags(Command& command, detail::KernelFilter& filter) {
-  command.texts("-k,--kernel", "PATTERN", filter.kernels,
-                "Only kernels whose name contains PATTERN, or matches it with * and ?");
-  command.text("--target", "TARGET", filter.target,
-               "Only code for this target, such as gfx942 or 'gfx9*'");
-}
 
 void addLimitFlags(Command& command, Limits& limits) {
   const auto add = [&command](const std::string& flag, const std::string& placeholder,
@@ -37,18 +28,6 @@ void addLimitFlags(Command& command, Limits& limits) {
   add("--block", "N", limits.block,
       "Count waves at this block size; by default at the launch bound or, with none, the best "
       "size");
-}
-
-detail::KernelsRead readRecords(const std::vector<std::string>& paths,
-                                const detail::KernelFilter& filter) {
-  if (paths.empty())
-    failUsage("name a binary, a usage file or a directory, or - for standard input");
-  return detail::readKernels(paths, filter);
-}
-
-std::vector<detail::KernelRecord> reported(detail::KernelsRead read) {
-  for (const std::string& warning : read.warnings) printWarning(warning);
-  return std::move(read.kernels);
 }
 
 }  // namespace hipgauge::cli

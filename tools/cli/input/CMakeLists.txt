@@ -1,3 +1,7 @@
 target_sources(hipgauge_cli PRIVATE
-  inputs.cpp
-  kernel_query.cpp)
+  kernel_filter.cpp
+  kernel_query.cpp
+  loader.cpp
+  pattern.cpp
+  read_input.cpp
+  read_log.cpp)

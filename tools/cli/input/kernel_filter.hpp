@@ -1,15 +1,10 @@
 #pragma once
 
-#include <algorithm>
-#include <hipgauge/binary/detail/target_id.hpp>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "input/pattern.hpp"
-
-namespace hipgauge::detail {
+namespace hipgauge::cli {
 
 /// Selects kernels by target and name. An empty part selects everything.
 struct KernelFilter {
@@ -21,29 +16,14 @@ struct KernelFilter {
   }
 
   /// Code of an unknown target might be for the wanted one, so it matches.
-  [[nodiscard]] bool matchesTarget(std::string_view id) const {
-    if (target.empty() || id.empty()) return true;
-    std::string wanted = target;
-    std::transform(wanted.begin(), wanted.end(), wanted.begin(), lowerCase);
-    const std::optional<TargetId> gpu = parseTargetId(wanted);
-    const std::optional<TargetId> code = parseTargetId(id);
-    if (gpu && code) return targetFit(*code, *gpu) > 0;
-    return matchesGlob(id, wanted) || matchesGlob(processorOf(id), wanted);
-  }
+  [[nodiscard]] bool matchesTarget(std::string_view id) const;
+  [[nodiscard]] bool matches(std::string_view id, std::string_view name) const;
 
-  [[nodiscard]] bool matches(std::string_view id, std::string_view name) const {
-    const auto fits = [name](const std::string& pattern) { return matchesKernel(name, pattern); };
-    return matchesTarget(id) &&
-           (kernels.empty() || std::any_of(kernels.begin(), kernels.end(), fits));
-  }
+  /// `target` in lower case if it is one AMD target, and otherwise empty.
+  [[nodiscard]] std::string singleAmdTarget() const;
 
   /// "'gemm*' on gfx942".
-  [[nodiscard]] std::string text() const {
-    std::string patterns;
-    for (const std::string& pattern : kernels)
-      patterns += (patterns.empty() ? "'" : " or '") + pattern + "'";
-    return (patterns.empty() ? "'*'" : patterns) + (target.empty() ? "" : " on " + target);
-  }
+  [[nodiscard]] std::string text() const;
 };
 
-}  // namespace hipgauge::detail
+}  // namespace hipgauge::cli

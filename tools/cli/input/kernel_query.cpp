@@ -8,6 +8,7 @@
 #include <hipgauge/model.hpp>
 #include <map>
 
+#include "input/pattern.hpp"
 #include "output/kernel_json.hpp"
 #include "output/terminal.hpp"
 
@@ -52,13 +53,14 @@ DeviceSpec resized(const DeviceSpec& device, const KernelQuery& query) {
   return query.computeUnits ? DeviceSpec{{}, device.target, *query.computeUnits} : device;
 }
 
-/// The GPU that `--device` or `--target` names.
+/// The GPU that `--device` or `--target` names. A glob names none.
 std::optional<DeviceSpec> chosenDevice(const KernelQuery& query) {
-  const std::string& target = query.selection.target;
-  if (query.device.empty() && target.empty()) return std::nullopt;
+  const std::string& target = query.filter.target;
+  if (query.device.empty() && (target.empty() || isGlob(target))) return std::nullopt;
   if (query.device.empty()) return resized(largestDeviceOf(namedTarget(target)), query);
   const DeviceSpec device = namedDevice(query.device);
-  if (!target.empty() && namedTarget(target).name() != device.target.name()) {
+  if (isGlob(target) ? !query.filter.matchesTarget(device.target.name())
+                     : !target.empty() && namedTarget(target).name() != device.target.name()) {
     failUsage(fmt::format("{} is {}, not {}", device.name, device.target.name(), target));
   }
   return resized(device, query);
@@ -91,23 +93,44 @@ KernelAttributes typedAttributes(const KernelQuery& query, const Target& target)
 }
 
 Subjects typedSubject(const KernelQuery& query, const std::optional<DeviceSpec>& device) {
-  if (!query.selection.paths.empty() || !query.selection.patterns.empty()) {
+  if (!query.paths.empty() || !query.filter.kernels.empty()) {
     failUsage("give either a file or a kernel typed in (--regs, --sgprs, --shared, ...), not both");
   }
-  if (!device) failUsage("a kernel typed in needs --device or --target");
-  Subject subject{{}, device};
-  subject.kernel.target = device->target.name();
-  subject.kernel.attributes = typedAttributes(query, device->target);
-  return {{subject}};
+  if (!device) failUsage("a kernel typed in needs --device or --target, with no * or ?");
+  Subjects subjects;
+  subjects.typed = std::make_unique<detail::KernelRecord>();
+  subjects.typed->usage.target = device->target.name();
+  subjects.typed->usage.attributes = typedAttributes(query, device->target);
+  subjects.all.push_back({LoadedKernel(*subjects.typed), device, {}, true});
+  return subjects;
+}
+
+/// What the kernel's source leaves out that occupancy depends on, if anything.
+std::string_view missingFigure(const LoadedKernel& kernel, bool hasBlock) {
+  const detail::StatedFields stated = kernel.stated();
+  if (kernel.target().empty()) return "its target is not stated";
+  if (!stated.numRegs) return "its registers are not stated";
+  if (!stated.sharedSizeBytes) return "its shared memory is not stated";
+  return stated.maxThreadsPerBlock || hasBlock ? "" : "its launch bound is not stated";
+}
+
+/// The GPU to judge a kernel on when none was chosen.
+std::optional<DeviceSpec> ownDevice(const LoadedKernel& kernel, const KernelQuery& query) {
+  if (const std::optional<Target> target = findTarget(kernel.target())) {
+    return resized(largestDeviceOf(*target), query);
+  }
+  printWarning(fmt::format("{}{}{} is not in hipgauge's tables, so its occupancy is unknown",
+                           kernel.file(), kernel.file().empty() ? "" : ": ", kernel.target()));
+  return std::nullopt;
 }
 
 }  // namespace
 
 void addQueryFlags(Command& command, KernelQuery& query) {
-  addInputFlags(command, query.selection);
-  command.text("-d,--device", "NAME", query.device, "The GPU, such as mi300x");
-  command.text("-t,--target", "TARGET", query.selection.target,
-               "The architecture, such as gfx942. The default is each kernel's own");
+  addPathsFlag(command, query.paths);
+  addFilterFlags(command, query.filter);
+  command.text("-d,--device", "NAME", query.device,
+               "The GPU, such as mi300x. By default each kernel is judged on its own target");
   command.count("--cus", "N", query.computeUnits, "CUs or SMs, for a partition or an unlisted GPU",
                 1);
 }
@@ -123,56 +146,58 @@ void addTypedKernelFlags(Command& command, KernelQuery& query) {
 }
 
 KernelAttributes Subject::attributes() const {
-  KernelAttributes stated = kernel.attributes;
-  if (isTyped()) stated.allocatedVgprs = stated.numRegs;
+  KernelAttributes stated = kernel.attributes();
+  if (isTyped) stated.allocatedVgprs = stated.numRegs;
   return stated;
 }
 
 std::string Subject::title() const {
-  if (isTyped()) return "Typed-in kernel";
+  if (isTyped) return "Typed-in kernel";
   // A template's arguments tell it apart, and its parameters would bury them.
-  std::string plain = detail::plainName(kernel.name);
-  return plain.find('<') != std::string::npos ? plain : demangle(kernel.name);
+  std::string plain = detail::plainName(kernel.name());
+  return plain.find('<') != std::string::npos ? plain : demangle(kernel.name());
 }
 
-Subjects resolve(const KernelQuery& query) {
+Subjects resolve(const KernelQuery& query, bool hasBlock) {
   const std::optional<DeviceSpec> chosen = chosenDevice(query);
   if (query.regs || query.vgprs || query.agprs || query.sgprs || query.wave || query.shared ||
       query.cuMode) {
     return typedSubject(query, chosen);
   }
-  Selection selection = query.selection;
-  if (chosen && selection.target.empty()) selection.target = chosen->target.name();
-  const Inputs inputs = readInputs(selection);
-  warnOfUnderstatedRegisters(inputs.kernels);
+  KernelFilter filter = query.filter;
+  if (chosen && (filter.target.empty() || isGlob(filter.target))) {
+    filter.target = chosen->target.name();
+  }
+  Subjects subjects;
+  subjects.loaded = LoadedInputs(query.paths, filter);
+  subjects.status = subjects.loaded.reportProblems();
+  const std::vector<LoadedKernel>& kernels = subjects.loaded.kernels();
+  warnOfUnderstatedRegisters(kernels);
 
-  Subjects subjects{{}, inputs.status};
-  subjects.all.reserve(inputs.kernels.size());
+  subjects.all.reserve(kernels.size());
   std::map<std::string_view, std::optional<DeviceSpec>> devices;
-  for (const KernelInfo& kernel : inputs.kernels) {
-    const auto [entry, isNew] = devices.try_emplace(kernel.target, chosen);
-    if (isNew && !chosen) {
-      if (const std::optional<Target> target = findTarget(kernel.target)) {
-        entry->second = resized(largestDeviceOf(*target), query);
-      } else {
-        printWarning(fmt::format("{}: {} is not in hipgauge's tables, so its occupancy is unknown",
-                                 kernel.file, kernel.target));
-      }
+  std::map<std::string_view, std::size_t> incomplete;
+  for (const LoadedKernel& kernel : kernels) {
+    if (const std::string_view missing = missingFigure(kernel, hasBlock); !missing.empty()) {
+      ++incomplete[missing];
+      subjects.all.push_back({kernel, std::nullopt, missing});
+      continue;
     }
-    subjects.all.push_back({kernel, entry->second});
+    const auto [entry, isNew] = devices.try_emplace(kernel.target(), chosen);
+    if (isNew && !chosen) entry->second = ownDevice(kernel, query);
+    subjects.all.push_back(
+        {kernel, entry->second, entry->second ? "" : "the target is newer than hipgauge's tables"});
+  }
+  for (const auto& [missing, count] : incomplete) {
+    printWarning(fmt::format("the occupancy of {} is unknown: {}{}",
+                             detail::counted(count, "kernel"), count > 1 ? "for each, " : "",
+                             missing));
   }
   return subjects;
 }
 
 void writeSubject(JsonWriter& json, const Subject& subject) {
-  if (subject.isTyped()) {
-    json.key("file").null();
-    json.member("target", subject.kernel.target);
-    json.key("name").null();
-    writeAttributes(json, subject.kernel.attributes);
-  } else {
-    writeKernel(json, subject.kernel);
-  }
+  writeKernel(json, subject.kernel, !subject.isTyped);
   if (!subject.device || subject.device->computeUnits == 0) return json.key("device").null();
   const std::string_view name = subject.device->name;
   json.key("device").beginObject();

@@ -1,20 +1,21 @@
 #pragma once
 
-#include <hipgauge/binary/kernel_info.hpp>
 #include <hipgauge/model/devices.hpp>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "flags/command.hpp"
-#include "input/inputs.hpp"
+#include "input/loader.hpp"
 #include "output/json_writer.hpp"
 
 namespace hipgauge::cli {
 
 /// KERNELS and WHERE: which kernels a question is about, and on what GPU.
 struct KernelQuery {
-  Selection selection;
+  std::vector<std::string> paths;
+  KernelFilter filter;
   std::string device;
   std::optional<int> computeUnits;
 
@@ -32,12 +33,13 @@ void addTypedKernelFlags(Command& command, KernelQuery& query);
 
 /// A kernel, and the GPU to judge it on.
 struct Subject {
-  KernelInfo kernel;  ///< One that was typed in has no file and no name.
-  /// None if the target is newer than the tables. With no `--device` this is the largest named
-  /// device of the target; if there is none either, it has no name and 0 compute units.
+  LoadedKernel kernel;
+  /// None if the kernel cannot be judged. With no `--device` this is the largest named device of
+  /// the target; if there is none either, it has no name and 0 compute units.
   std::optional<DeviceSpec> device;
+  std::string_view whyNoDevice = {};  ///< Such as "its target is not stated".
+  bool isTyped = false;               ///< Then it has no file and no name.
 
-  [[nodiscard]] bool isTyped() const { return kernel.file.empty(); }
   /// The attributes to compute with. Typed figures stand for the allocation too.
   [[nodiscard]] KernelAttributes attributes() const;
   /// The demangled name.
@@ -47,9 +49,14 @@ struct Subject {
 struct Subjects {
   std::vector<Subject> all;
   int status = exitFine;  ///< `exitBadInput` if something was reported on standard error.
+
+  // What the subjects point into.
+  LoadedInputs loaded;
+  std::unique_ptr<detail::KernelRecord> typed;
 };
 
-Subjects resolve(const KernelQuery& query);
+/// A kernel whose launch bound is not stated can be judged only if the caller `hasBlock`.
+Subjects resolve(const KernelQuery& query, bool hasBlock);
 
 /// Writes the kernel's fixed fields, and `device`, as members of the open object.
 void writeSubject(JsonWriter& json, const Subject& subject);

@@ -33,12 +33,17 @@ void writeValue(JsonWriter& json, const Metadata& value) {
 
 }  // namespace
 
-void writeKernel(JsonWriter& json, const KernelInfo& kernel) {
-  writeIdentity(json, kernel, /*hasName=*/true);
-  writeAttributes(json, kernel.attributes);
+void writeKernel(JsonWriter& json, const LoadedKernel& kernel, bool hasName) {
+  struct Identity {
+    std::string_view file, target, name;
+  };
+  writeIdentity(json, Identity{kernel.file(), kernel.target(), kernel.name()}, hasName);
+  writeAttributes(json, kernel.attributes(), kernel.stated());
 }
 
-void writeOrigin(JsonWriter& json, const KernelOrigin& origin) {
+void writeOrigin(JsonWriter& json, const LoadedKernel& kernel) {
+  if (kernel.info() == nullptr) return json.key("origin").null();
+  const KernelOrigin& origin = kernel.info()->origin();
   json.key("origin").beginObject();
   writeTextOrNull(json, "member", origin.member);
   json.member("offset", origin.offset);
@@ -49,9 +54,10 @@ void writeOrigin(JsonWriter& json, const KernelOrigin& origin) {
   json.end();
 }
 
-void writeArguments(JsonWriter& json, const KernelInfo& kernel) {
+void writeArguments(JsonWriter& json, const LoadedKernel& kernel) {
+  if (kernel.info() == nullptr) return json.key("arguments").null();
   json.key("arguments").beginArray();
-  for (const KernelArgument& argument : kernel.arguments()) {
+  for (const KernelArgument& argument : kernel.info()->arguments()) {
     json.beginObject();
     writeTextOrNull(json, "name", argument.name);
     writeTextOrNull(json, "typeName", argument.typeName);
@@ -65,8 +71,9 @@ void writeArguments(JsonWriter& json, const KernelInfo& kernel) {
   json.end();
 }
 
-void writeMetadata(JsonWriter& json, const KernelInfo& kernel) {
-  writeValue(json.key("metadata"), kernel.metadata());
+void writeMetadata(JsonWriter& json, const LoadedKernel& kernel) {
+  if (kernel.info() == nullptr) return json.key("metadata").null();
+  writeValue(json.key("metadata"), kernel.info()->metadata());
 }
 
 }  // namespace hipgauge::cli

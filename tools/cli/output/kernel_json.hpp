@@ -4,6 +4,7 @@
 #include <hipgauge/model/attributes.hpp>
 #include <hipgauge/storage/detail/kernel_json.hpp>
 
+#include "input/loaded_kernel.hpp"
 #include "output/json_writer.hpp"
 
 namespace hipgauge::cli {
@@ -15,15 +16,12 @@ using detail::writeRecord;
 using detail::writeTextOrNull;
 
 /// Writes `file`, `target`, `name` and the attributes as members of the open object.
-void writeKernel(JsonWriter& json, const KernelInfo& kernel);
+void writeKernel(JsonWriter& json, const LoadedKernel& kernel, bool hasName = true);
 
-/// Writes the member `origin`.
-void writeOrigin(JsonWriter& json, const KernelOrigin& origin);
-
-/// Writes the member `arguments`.
-void writeArguments(JsonWriter& json, const KernelInfo& kernel);
-
-/// Writes the member `metadata`: the kernel's whole map in the note.
-void writeMetadata(JsonWriter& json, const KernelInfo& kernel);
+// Each of these writes one member, which is null unless the kernel was read from a binary.
+void writeOrigin(JsonWriter& json, const LoadedKernel& kernel);
+void writeArguments(JsonWriter& json, const LoadedKernel& kernel);
+/// The kernel's whole map in the note.
+void writeMetadata(JsonWriter& json, const LoadedKernel& kernel);
 
 }  // namespace hipgauge::cli

@@ -15,7 +15,7 @@ namespace hipgauge::cli {
 namespace {
 
 using Align = Table::Align;
-using Kernel = const KernelInfo&;
+using Kernel = const LoadedKernel&;
 
 struct Column {
   Table::Column heading;
@@ -24,28 +24,28 @@ struct Column {
 };
 
 bool spills(Kernel kernel) {
-  return kernel.attributes.vgprSpills > 0 || kernel.attributes.sgprSpills > 0;
+  return kernel.attributes().vgprSpills > 0 || kernel.attributes().sgprSpills > 0;
 }
 
 std::string spillsText(Kernel kernel) {
-  return cell(kernel.attributes.vgprSpills) + '/' + cell(kernel.attributes.sgprSpills);
+  return cell(kernel.attributes().vgprSpills) + '/' + cell(kernel.attributes().sgprSpills);
 }
 
 std::string scratchText(Kernel kernel) {
-  return std::to_string(kernel.attributes.localSizeBytes) +
-         (kernel.attributes.dynamicStack == true ? "+" : "");
+  return cell(kernel.amount("localSizeBytes")) +
+         (kernel.attributes().dynamicStack == true ? "+" : "");
 }
 
 std::string boundText(Kernel kernel) {
-  const KernelAttributes& figures = kernel.attributes;
+  const KernelAttributes& figures = kernel.attributes();
   return figures.requiredBlock ? blockText(*figures.requiredBlock)
-                               : std::to_string(figures.maxThreadsPerBlock);
+                               : cell(kernel.amount("maxThreadsPerBlock"));
 }
 
 /// The file, with the archive member as linkers write it: `libm.a(sin.o)`.
 std::string place(Kernel kernel, bool withFolder) {
-  const std::string_view file = kernel.file.substr(withFolder ? 0 : kernel.file.rfind('/') + 1);
-  const std::string& member = kernel.origin().member;
+  const std::string_view file = kernel.file().substr(withFolder ? 0 : kernel.file().rfind('/') + 1);
+  const std::string_view member = kernel.archiveMember();
   return member.empty() ? std::string(file) : fmt::format("{}({})", file, member);
 }
 
@@ -74,7 +74,7 @@ std::string fittedName(std::string_view mangled, std::size_t room) {
   return name.size() > room ? withoutNamespaces(name) : name;
 }
 
-std::vector<Column> columnsFor(const std::vector<KernelInfo>& kernels,
+std::vector<Column> columnsFor(const std::vector<LoadedKernel>& kernels,
                                std::optional<std::size_t> width) {
   constexpr std::size_t allFiguresWidth = 80;
   const bool wide = !width || *width >= allFiguresWidth + 40;
@@ -83,23 +83,24 @@ std::vector<Column> columnsFor(const std::vector<KernelInfo>& kernels,
   const auto any = [&kernels](const auto& test) {
     return std::any_of(kernels.begin(), kernels.end(), test);
   };
-  const bool hasAgprs = any([](Kernel k) { return k.attributes.numAgprs > 0; });
+  const bool hasAgprs = any([](Kernel k) { return k.attributes().numAgprs > 0; });
   const bool severalPlaces = any([&first = kernels.front()](Kernel k) {
-    return k.file != first.file || k.origin().member != first.origin().member;
+    return k.file() != first.file() || k.archiveMember() != first.archiveMember();
   });
   std::vector<Column> columns{
-      {{"Target", Align::left}, [](Kernel k) { return std::string(k.target); }},
-      {{"VGPRs"}, [](Kernel k) { return std::to_string(k.attributes.numRegs); }},
-      {{"AGPRs"}, [](Kernel k) { return cell(k.attributes.numAgprs); }, wide && hasAgprs},
-      {{"Alloc"}, [](Kernel k) { return cell(k.attributes.allocatedVgprs); }, wide},
-      {{"SGPRs"}, [](Kernel k) { return cell(k.attributes.numSgprs); }, wide},
+      {{"Target", Align::left},
+       [](Kernel k) { return std::string(k.target().empty() ? "-" : k.target()); }},
+      {{"VGPRs"}, [](Kernel k) { return cell(k.amount("numRegs")); }},
+      {{"AGPRs"}, [](Kernel k) { return cell(k.attributes().numAgprs); }, wide && hasAgprs},
+      {{"Alloc"}, [](Kernel k) { return cell(k.attributes().allocatedVgprs); }, wide},
+      {{"SGPRs"}, [](Kernel k) { return cell(k.attributes().numSgprs); }, wide},
       {{"Spills"}, spillsText},
       {{"Scratch"}, scratchText},
-      {{"LDS"}, [](Kernel k) { return std::to_string(k.attributes.sharedSizeBytes); }},
+      {{"LDS"}, [](Kernel k) { return cell(k.amount("sharedSizeBytes")); }},
       {{"Block"}, boundText, wide || !severalPlaces},
-      {{"Wave"}, [](Kernel k) { return cell(k.attributes.waveSize); }, wide},
+      {{"Wave"}, [](Kernel k) { return cell(k.attributes().waveSize); }, wide},
       {{"File", Align::elastic}, [wide](Kernel k) { return place(k, wide); }, severalPlaces},
-      {{"Kernel", Align::elastic}, [room](Kernel k) { return fittedName(k.name, room); }}};
+      {{"Kernel", Align::elastic}, [room](Kernel k) { return fittedName(k.name(), room); }}};
   const auto hidden = [](const Column& column) { return !column.shown; };
   columns.erase(std::remove_if(columns.begin(), columns.end(), hidden), columns.end());
   return columns;
@@ -111,14 +112,14 @@ std::string blockText(const Dim3& block) {
   return fmt::format("{}x{}x{}", block.x, block.y, block.z);
 }
 
-void printKernels(const std::vector<KernelInfo>& kernels) {
+void printKernels(const std::vector<LoadedKernel>& kernels) {
   const std::optional<std::size_t> width = terminalWidth();
   const std::vector<Column> columns = columnsFor(kernels, width);
   std::vector<Table::Column> headings;
   headings.reserve(columns.size());
   for (const Column& column : columns) headings.push_back(column.heading);
   Table table(std::move(headings));
-  for (const KernelInfo& kernel : kernels) {
+  for (const LoadedKernel& kernel : kernels) {
     std::vector<std::string> cells;
     cells.reserve(columns.size());
     for (const Column& column : columns) cells.push_back(column.text(kernel));
@@ -131,16 +132,17 @@ void printKernels(const std::vector<KernelInfo>& kernels) {
              detail::grouped(std::count_if(kernels.begin(), kernels.end(), spills)));
 }
 
-void printArguments(const KernelInfo& kernel) {
-  fmt::print("\n{} ({})\n", styled(detail::printable(demangle(kernel.name)), Style::bold),
-             detail::printable(kernel.target));
+void printArguments(const LoadedKernel& kernel) {
+  fmt::print("\n{} ({})\n", styled(detail::printable(demangle(kernel.name())), Style::bold),
+             detail::printable(kernel.target()));
+  if (kernel.info() == nullptr) return fmt::print("  Only a binary states the arguments.\n");
   Table table({{"Offset"},
                {"Size"},
                {"Kind", Align::left},
                {"Type", Align::elastic},
                {"Name", Align::elastic}},
               2);
-  for (const KernelArgument& argument : kernel.arguments()) {
+  for (const KernelArgument& argument : kernel.info()->arguments()) {
     table.addRow({std::to_string(argument.offset), std::to_string(argument.size), argument.kind,
                   argument.typeName, argument.name},
                  argument.hidden ? Style::dim : Style::plain);

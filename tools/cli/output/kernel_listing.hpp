@@ -1,8 +1,9 @@
 #pragma once
 
-#include <hipgauge/binary/kernel_info.hpp>
 #include <string>
 #include <vector>
+
+#include "input/loaded_kernel.hpp"
 
 namespace hipgauge::cli {
 
@@ -10,9 +11,9 @@ namespace hipgauge::cli {
 std::string blockText(const Dim3& block);
 
 /// A row for each kernel. On a terminal, names and columns give way so that the rows fit.
-void printKernels(const std::vector<KernelInfo>& kernels);
+void printKernels(const std::vector<LoadedKernel>& kernels);
 
 /// The kernel's name, then a row for each argument.
-void printArguments(const KernelInfo& kernel);
+void printArguments(const LoadedKernel& kernel);
 
 }  // namespace hipgauge::cli

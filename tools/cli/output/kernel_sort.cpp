@@ -25,38 +25,19 @@ constexpr std::pair<const char*, const char*> aliases[] = {{"kernel", "name"},
                                                            {"block", "maxThreadsPerBlock"},
                                                            {"wave", "waveSize"}};
 
-template <class Figure>
-std::int64_t magnitude(const Figure& figure) {
-  return static_cast<std::int64_t>(figure);
-}
-
-std::int64_t magnitude(const Dim3& block) {
-  return static_cast<std::int64_t>(std::min<std::uint64_t>(block.volume(), INT64_MAX));
-}
-
-template <class Figure>
-std::int64_t magnitude(const std::optional<Figure>& figure) {
-  return figure ? magnitude(*figure) : -1;
-}
-
 struct Key {
   std::int64_t figure = 0;
   std::string text;
   std::size_t position = 0;
 };
 
-Key keyOf(const KernelInfo& kernel, std::string_view field) {
-  const KernelAttributes& attributes = kernel.attributes;
+Key keyOf(const LoadedKernel& kernel, std::string_view field) {
+  const auto figure = [&kernel](std::string_view name) { return kernel.amount(name).value_or(-1); };
   Key key;
-  if (field == "name") key.text = detail::plainName(kernel.name);
-  if (field == "target") key.text = kernel.target;
-  if (field == "file") key.text = kernel.file;
-  if (field == "spills") {
-    key.figure = magnitude(attributes.vgprSpills) + magnitude(attributes.sgprSpills);
-  }
-  forEachAttribute(attributes, [&](std::string_view name, const auto& value) {
-    if (name == field) key.figure = magnitude(value);
-  });
+  if (field == "name") key.text = detail::plainName(kernel.name());
+  if (field == "target") key.text = kernel.target();
+  if (field == "file") key.text = kernel.file();
+  key.figure = field == "spills" ? figure("vgprSpills") + figure("sgprSpills") : figure(field);
   return key;
 }
 
@@ -74,7 +55,7 @@ std::string sortField(const std::string& typed) {
   failUsage("cannot sort by '" + typed + "': choose " + detail::listed(fields, " or "));
 }
 
-void sortKernels(std::vector<KernelInfo>& kernels, const std::string& field) {
+void sortKernels(std::vector<LoadedKernel>& kernels, const std::string& field) {
   std::vector<Key> keys;
   keys.reserve(kernels.size());
   for (std::size_t i = 0; i < kernels.size(); ++i) {
@@ -83,9 +64,9 @@ void sortKernels(std::vector<KernelInfo>& kernels, const std::string& field) {
   std::sort(keys.begin(), keys.end(), [](const Key& a, const Key& b) {
     return std::tie(b.figure, a.text, a.position) < std::tie(a.figure, b.text, b.position);
   });
-  std::vector<KernelInfo> sorted;
+  std::vector<LoadedKernel> sorted;
   sorted.reserve(kernels.size());
-  for (const Key& key : keys) sorted.push_back(std::move(kernels[key.position]));
+  for (const Key& key : keys) sorted.push_back(kernels[key.position]);
   kernels = std::move(sorted);
 }
 

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <hipgauge/binary/kernel_info.hpp>
 #include <string>
 #include <vector>
+
+#include "input/loaded_kernel.hpp"
 
 namespace hipgauge::cli {
 
@@ -12,6 +13,6 @@ std::string sortField(const std::string& typed);
 
 /// Sorts text from A to Z, and figures from the largest down with the unknown ones last. Ties keep
 /// their order. `field` comes from `sortField`.
-void sortKernels(std::vector<KernelInfo>& kernels, const std::string& field);
+void sortKernels(std::vector<LoadedKernel>& kernels, const std::string& field);
 
 }  // namespace hipgauge::cli

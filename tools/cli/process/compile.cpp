@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include "input/read_binary.hpp"
+#include "input/loader.hpp"
 #include "process/compiler_command.hpp"
 
 namespace hipgauge::cli {
@@ -22,8 +22,6 @@ namespace {
 
 using detail::hasPrefix;
 using detail::holdsUsageFile;
-using detail::KernelsRead;
-using detail::readBinary;
 using detail::recordOf;
 using detail::writeKernelRecords;
 
@@ -32,10 +30,9 @@ std::vector<detail::KernelRecord> readWithLocations(const std::string& binary,
                                                     const std::vector<ResourceRemark>& remarks) {
   std::map<std::string, std::string> locations;
   for (const ResourceRemark& remark : remarks) locations.emplace(remark.name, remark.location);
-  KernelsRead read;
-  readBinary(binary, read);
-  for (detail::KernelRecord& kernel : read.kernels) kernel.location = locations[kernel.usage.name];
-  return std::move(read.kernels);
+  std::vector<detail::KernelRecord> kernels = LoadedInputs({binary}, {}).records();
+  for (detail::KernelRecord& kernel : kernels) kernel.location = locations[kernel.usage.name];
+  return kernels;
 }
 
 /// What the remarks say when there is no binary to read, as after `-S`.

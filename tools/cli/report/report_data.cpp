@@ -57,14 +57,13 @@ std::string percent(const Occupancy& occupancy) {
 
 /// Everything that a kernel's profile depends on.
 std::string profileKey(const Subject& subject) {
-  const KernelAttributes& a = subject.kernel.attributes;
-  return fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", subject.kernel.target,
-                     a.numRegs, a.localSizeBytes, a.maxThreadsPerBlock, a.sharedSizeBytes,
-                     orNull(a.numSgprs), orNull(a.numAgprs), orNull(a.vgprSpills),
-                     orNull(a.sgprSpills), orNull(a.allocatedVgprs), orNull(a.waveSize),
-                     orNull(a.allocatedSgprs), orNull(a.wgpMode), orNull(a.dynamicStack),
-                     a.requiredBlock ? a.requiredBlock->volume() : 0,
-                     toString(a.specialMode.value_or(SpecialMode::none)));
+  std::string key(subject.kernel.target());
+  detail::forEachStated(subject.kernel.attributes(), subject.kernel.stated(),
+                        [&key](const char* /*name*/, const auto& field) {
+                          key += ' ';
+                          if (field) key += fmt::format_int(detail::amountOf(*field)).c_str();
+                        });
+  return key;
 }
 
 class ReportBuilder {
@@ -75,13 +74,13 @@ class ReportBuilder {
   void add(const Subject& subject) {
     const std::size_t profile = profileKeys_.add(profileKey(subject));
     if (profile == profiles_.size()) addProfile(subject);
-    const KernelInfo& kernel = subject.kernel;
-    const auto [names, isNew] = names_.try_emplace(kernel.name);
-    if (isNew) names->second = fmt::format("{},{}", text(subject.title()), text(kernel.name));
+    const LoadedKernel& kernel = subject.kernel;
+    const auto [names, isNew] = names_.try_emplace(kernel.name());
+    if (isNew) names->second = fmt::format("{},{}", text(subject.title()), text(kernel.name()));
     rows_.push_back({profile, rows_.size(),
-                     fmt::format("[{},{},{},{}]", names->second, text(kernel.target),
-                                 text(kernel.file), profile)});
-    files_.insert(kernel.file);
+                     fmt::format("[{},{},{},{}]", names->second, text(kernel.target()),
+                                 text(kernel.file()), profile)});
+    if (!kernel.file().empty()) files_.insert(kernel.file());
   }
 
   std::string finish(bool complete) {
@@ -122,6 +121,12 @@ class ReportBuilder {
 
   std::size_t text(std::string_view raw) { return texts_.add(quoted(raw)); }
 
+  [[nodiscard]] std::string place() const {
+    if (files_.empty()) return "stored figures";
+    return files_.size() == 1 ? std::string(*files_.begin())
+                              : detail::counted(files_.size(), "file");
+  }
+
   [[nodiscard]] std::string summary() const {
     std::size_t spilling = 0;
     std::size_t low = 0;
@@ -130,15 +135,13 @@ class ReportBuilder {
       spilling += urgency.vgprSpills > 0 || urgency.sgprSpills > 0 ? 1 : 0;
       low += urgency.emptiness >= 0.75 ? 1 : 0;
     }
-    return fmt::format(
-        "{} in {}: {} with spills, {} at 25% occupancy or less. Those come first.",
-        detail::counted(rows_.size(), "kernel"),
-        files_.size() == 1 ? std::string(*files_.begin()) : detail::counted(files_.size(), "file"),
-        detail::grouped(spilling), detail::grouped(low));
+    return fmt::format("{} in {}: {} with spills, {} at 25% occupancy or less. Those come first.",
+                       detail::counted(rows_.size(), "kernel"), place(), detail::grouped(spilling),
+                       detail::grouped(low));
   }
 
   void addProfile(const Subject& subject) {
-    const KernelAttributes& kernel = subject.kernel.attributes;
+    const KernelAttributes& kernel = subject.kernel.attributes();
     Urgency urgency{kernel.vgprSpills.value_or(0), kernel.sgprSpills.value_or(0), 0};
     std::string figures;
     if (subject.device) {
@@ -152,14 +155,15 @@ class ReportBuilder {
     } else {
       figures = fmt::format(
           R"("block":null,"wavesPerSimd":null,"percent":null,"limiters":{},"notes":[{}],"plots":[])",
-          text("unknown"),
-          text("This target is not in hipgauge's tables, so its occupancy is unknown."));
+          text("unknown"), text(fmt::format("The occupancy is unknown: {}.", subject.whyNoDevice)));
     }
     urgencies_.push_back(urgency);
     profiles_.push_back(fmt::format(
         R"({{"regs":{},"sgprs":{},"shared":{},"scratch":{},"vgprSpills":{},"sgprSpills":{},{}}})",
-        kernel.numRegs, orNull(kernel.numSgprs), kernel.sharedSizeBytes, kernel.localSizeBytes,
-        orNull(kernel.vgprSpills), orNull(kernel.sgprSpills), figures));
+        orNull(subject.kernel.amount("numRegs")), orNull(kernel.numSgprs),
+        orNull(subject.kernel.amount("sharedSizeBytes")),
+        orNull(subject.kernel.amount("localSizeBytes")), orNull(kernel.vgprSpills),
+        orNull(kernel.sgprSpills), figures));
   }
 
   std::string notes(const Assessment& a) {

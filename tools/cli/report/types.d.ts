@@ -15,10 +15,10 @@ interface Plot {
 
 /** All that kernels with the same target and attributes share. Null is unknown. */
 interface Profile {
-  regs: number;
+  regs: number | null;
   sgprs: number | null;
-  shared: number;
-  scratch: number;
+  shared: number | null;
+  scratch: number | null;
   vgprSpills: number | null;
   sgprSpills: number | null;
   block: number | null;

@@ -11,6 +11,7 @@
 #include "gate/findings_output.hpp"
 #include "gate/gate_flags.hpp"
 #include "gate/markdown.hpp"
+#include "input/loader.hpp"
 #include "output/terminal.hpp"
 #include "subcommands/commands.hpp"
 
@@ -60,8 +61,7 @@ int runCheck(const CheckFlags& flags) {
   refuseToOverwriteInput(flags.markdown, flags.paths);
   refuseToOverwriteInput(flags.markdown, {flags.baseline.value_or("")});
   Baseline baseline = loadBaseline(flags);
-  const std::vector<detail::KernelRecord> kernels =
-      reported(readRecords(flags.paths, flags.options.filter));
+  const std::vector<detail::KernelRecord> kernels = readRecords(flags.paths, flags.options.filter);
   if (flags.update && !kernels.empty()) {
     const std::size_t removed = updateBaseline(baseline, kernels, flags.options);
     detail::writeFileAtomically(*flags.baseline, formatBaseline(baseline));
@@ -97,7 +97,7 @@ void addCheck(Program& program) {
       program.add("check", "Fail if a kernel is past a limit or worse than a baseline",
                   "hipgauge check libgemm.so --max-spills 0 --min-waves 2\n"
                   "hipgauge check build --baseline kernels.json --update");
-  command.texts("paths", "PATH", flags->paths, "Binaries, usage files, or directories of them");
+  addPathsFlag(command, flags->paths);
   addLimitFlags(command, flags->options.limits);
   addFilterFlags(command, flags->options.filter);
   // An unset shell variable gives an empty path, which must not switch the baseline off.

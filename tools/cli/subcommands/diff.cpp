@@ -6,8 +6,8 @@
 #include <hipgauge/detail/printable.hpp>
 #include <hipgauge/storage/detail/atomic_file.hpp>
 
-#include "gate/gate_flags.hpp"
 #include "gate/markdown.hpp"
+#include "input/loader.hpp"
 #include "output/kernel_json.hpp"
 #include "output/terminal.hpp"
 #include "subcommands/commands.hpp"
@@ -17,7 +17,7 @@ namespace {
 
 struct DiffFlags {
   std::array<std::string, 2> paths;
-  detail::KernelFilter filter;
+  KernelFilter filter;
   std::string markdown;
   bool json = false;
 };
@@ -74,12 +74,14 @@ int runDiff(const DiffFlags& flags) {
   if (flags.paths[0] == "-" && flags.paths[1] == "-")
     failUsage("only one side can be standard input");
   refuseToOverwriteInput(flags.markdown, {flags.paths[0], flags.paths[1]});
-  std::array<detail::KernelsRead, 2> sides;
+  std::array<LoadedInputs, 2> sides;
+  std::array<std::vector<detail::KernelRecord>, 2> records;
   detail::parallelFor(2, 2, [&](std::size_t side) {
-    sides[side] = readRecords({flags.paths[side]}, flags.filter);
+    sides[side] = LoadedInputs({flags.paths[side]}, flags.filter);
+    records[side] = sides[side].records();
   });
-  const std::vector<detail::KernelRecord> before = reported(std::move(sides[0]));
-  const std::vector<detail::KernelRecord> after = reported(std::move(sides[1]));
+  for (const LoadedInputs& side : sides) side.printWarnings();
+  const auto& [before, after] = records;
   if (before.empty() && after.empty()) failUsage("neither side has a kernel to compare");
 
   const Diff diff = diffKernels(before, after);

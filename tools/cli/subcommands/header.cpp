@@ -4,7 +4,7 @@
 
 #include <hipgauge/storage/detail/atomic_file.hpp>
 
-#include "gate/gate_flags.hpp"
+#include "input/loader.hpp"
 #include "subcommands/commands.hpp"
 
 namespace hipgauge::cli {
@@ -12,15 +12,14 @@ namespace {
 
 struct HeaderFlags {
   std::vector<std::string> paths;
-  detail::KernelFilter filter;
+  KernelFilter filter;
   std::string output;
   std::string outerNamespace = "kernels";
 };
 
 int runHeader(const HeaderFlags& flags) {
   refuseToOverwriteInput(flags.output, flags.paths);
-  const std::vector<detail::KernelRecord> kernels =
-      reported(readRecords(flags.paths, flags.filter));
+  const std::vector<detail::KernelRecord> kernels = readRecords(flags.paths, flags.filter);
   if (kernels.empty()) failUsage("there are no kernels to write");
   const std::string text = generateHeader(kernels, flags.outerNamespace);
   if (flags.output.empty() || flags.output == "-") {
@@ -37,7 +36,7 @@ void addHeader(Program& program) {
   const auto flags = std::make_shared<HeaderFlags>();
   Command& command = program.add("header", "Write each kernel's attributes as constexpr C++",
                                  "hipgauge header gemm.hsaco -o kernels.hpp");
-  command.texts("paths", "PATH", flags->paths, "Binaries, usage files, or directories of them");
+  addPathsFlag(command, flags->paths);
   command.text("-o,--output", "FILE", flags->output, "The header; by default standard output");
   command.text("--namespace", "NAME", flags->outerNamespace,
                "The outer namespace; by default kernels");

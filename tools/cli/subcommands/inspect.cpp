@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <hipgauge/binary/demangle.hpp>
+#include <hipgauge/binary/detail/bytes.hpp>
 #include <hipgauge/model/enum_names.hpp>
 
-#include "input/inputs.hpp"
+#include "input/loader.hpp"
 #include "output/csv.hpp"
 #include "output/kernel_json.hpp"
 #include "output/kernel_listing.hpp"
@@ -15,7 +16,8 @@ namespace hipgauge::cli {
 namespace {
 
 struct InspectOptions {
-  Selection selection;
+  std::vector<std::string> paths;
+  KernelFilter filter;
   std::string sort;
   bool json = false;
   bool csv = false;
@@ -23,17 +25,17 @@ struct InspectOptions {
   bool metadata = false;
 };
 
-void printJson(const std::vector<KernelInfo>& kernels, const InspectOptions& options) {
+void printJson(const std::vector<LoadedKernel>& kernels, const InspectOptions& options) {
   JsonWriter json;
   json.beginDocument();
   for (std::size_t i = 0; i < kernels.size(); ++i) {
     // Names lie far apart in the mapped file.
-    const std::string_view later = kernels[std::min(i + 4, kernels.size() - 1)].name;
+    const std::string_view later = kernels[std::min(i + 4, kernels.size() - 1)].name();
     detail::Bytes(later.data(), later.size()).prefetch(0, later.size());
-    const KernelInfo& kernel = kernels[i];
+    const LoadedKernel& kernel = kernels[i];
     json.beginObject();
     writeKernel(json, kernel);
-    writeOrigin(json, kernel.origin());
+    writeOrigin(json, kernel);
     if (options.arguments) writeArguments(json, kernel);
     if (options.metadata) writeMetadata(json, kernel);
     json.end();
@@ -53,17 +55,18 @@ std::string plainText(const std::optional<Value>& value) {
   return value ? plainText(*value) : "";
 }
 
-void printCsv(const std::vector<KernelInfo>& kernels) {
+void printCsv(const std::vector<LoadedKernel>& kernels) {
   std::string line = "file,target,name";
   forEachAttribute({}, [&line](const char* name, const auto&) { line.append(",").append(name); });
   fmt::print("{},demangledName,member,offset\n", line);
-  for (const KernelInfo& kernel : kernels) {
-    line = csvCell(kernel.file) + ',' + csvCell(kernel.target) + ',' + csvCell(kernel.name);
-    forEachAttribute(kernel.attributes, [&line](const char*, const auto& value) {
-      line.append(",").append(plainText(value));
-    });
-    fmt::print("{},{},{},{}\n", line, csvCell(demangle(kernel.name)),
-               csvCell(kernel.origin().member), kernel.origin().offset);
+  for (const LoadedKernel& kernel : kernels) {
+    line = csvCell(kernel.file()) + ',' + csvCell(kernel.target()) + ',' + csvCell(kernel.name());
+    detail::forEachStated(
+        kernel.attributes(), kernel.stated(),
+        [&line](const char*, const auto& value) { line.append(",").append(plainText(value)); });
+    fmt::print("{},{},{},{}\n", line, csvCell(demangle(kernel.name())),
+               csvCell(kernel.archiveMember()),
+               kernel.info() != nullptr ? plainText(kernel.info()->origin().offset) : "");
   }
 }
 
@@ -72,20 +75,21 @@ int inspect(const InspectOptions& options) {
   if (options.metadata && !options.json) failUsage("--metadata needs --json");
   if (options.arguments && options.csv) failUsage("--arguments does not go with --csv");
 
-  Inputs inputs = readInputs(options.selection);
-  if (inputs.kernels.empty()) return inputs.status;
-  if (!options.sort.empty()) sortKernels(inputs.kernels, options.sort);
+  const LoadedInputs loaded(options.paths, options.filter);
+  const int status = loaded.reportProblems();
+  if (loaded.kernels().empty()) return status;
+  std::vector<LoadedKernel> kernels = loaded.kernels();
+  if (!options.sort.empty()) sortKernels(kernels, options.sort);
   if (options.json) {
-    printJson(inputs.kernels, options);
+    printJson(kernels, options);
   } else if (options.csv) {
-    printCsv(inputs.kernels);
+    printCsv(kernels);
   } else {
-    printKernels(inputs.kernels);
-    if (options.arguments)
-      std::for_each(inputs.kernels.begin(), inputs.kernels.end(), printArguments);
+    printKernels(kernels);
+    if (options.arguments) std::for_each(kernels.begin(), kernels.end(), printArguments);
   }
-  warnOfUnderstatedRegisters(inputs.kernels);
-  return inputs.status;
+  warnOfUnderstatedRegisters(kernels);
+  return status;
 }
 
 }  // namespace
@@ -94,9 +98,8 @@ void addInspect(Program& program) {
   const auto options = std::make_shared<InspectOptions>();
   Command& command = program.add("inspect", "List the kernels of binaries, with what each costs",
                                  "hipgauge inspect librocsparse.so --target gfx90a --sort spills");
-  addInputFlags(command, options->selection);
-  command.text("--target", "TARGET", options->selection.target,
-               "Only code that runs on this target, such as gfx942 or gfx90a:xnack-");
+  addPathsFlag(command, options->paths);
+  addFilterFlags(command, options->filter);
   command.custom(
       "--sort", "FIELD", [options](const std::string& typed) { options->sort = sortField(typed); },
       "Sort by a column or an attribute, such as spills, numRegs or name; the largest first");

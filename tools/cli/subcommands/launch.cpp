@@ -79,7 +79,7 @@ struct Answer {
 
   Answer(const Subject& subject, const Work& work) {
     if (!subject.device) {
-      explanation = "unknown: the target is newer than hipgauge's tables";
+      explanation = fmt::format("unknown: {}", subject.whyNoDevice);
       status = exitBadInput;
       return;
     }
@@ -119,7 +119,7 @@ void writeAnswer(JsonWriter& json, const Subject& subject, const Answer& answer)
 }
 
 std::vector<std::string> rowOf(const Subject& subject, const Answer& answer) {
-  std::string where(subject.kernel.target);
+  std::string where(subject.kernel.target());
   if (subject.device) {
     where +=
         ", " + (subject.device->name.empty() ? detail::counted(subject.device->computeUnits, "CU")
@@ -154,7 +154,7 @@ void assumeMissingSizes(std::vector<Subject>& subjects, bool persistent) {
 
 int run(const Options& options) {
   const Work work = options.work();
-  Subjects subjects = resolve(options.query);
+  Subjects subjects = resolve(options.query, /*hasBlock=*/false);
   if (subjects.all.empty()) return exitBadInput;
   assumeMissingSizes(subjects.all, options.persistent);
 
@@ -174,7 +174,7 @@ int run(const Options& options) {
     status = std::max(status, answer.status);
     if (answer.status != exitFine && ++failures == 1) {
       fmt::print(stderr, "hipgauge: {} on {}: {}\n", detail::printable(subject.title()),
-                 detail::printable(subject.kernel.target), answer.explanation);
+                 detail::printable(subject.kernel.target()), answer.explanation);
     }
     if (options.json) {
       writeAnswer(json, subject, answer);

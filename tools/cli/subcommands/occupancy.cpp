@@ -51,7 +51,7 @@ std::optional<std::int64_t> cooperativeGrid(const Subject& subject, const Assess
 
 std::string largestText(const Subject& subject, const Assessment& a) {
   const int block = largestBlock(a.target, a.kernel, a.dynamicShared);
-  if (block == 0) return {};
+  if (block == 0 || !subject.kernel.stated().maxThreadsPerBlock) return {};
   std::string text = "block " + grouped(block);
   if (const auto room = dynamicSharedBudget(a.target, a.kernel, a.block, a.occupancy.blocks)) {
     text += fmt::format("; dynamic {} {} B at {}",
@@ -105,14 +105,17 @@ void printInFull(const Subject& subject, const Options& options) {
     if (!text.empty()) fmt::print("  {:<12}{}\n", label, detail::printable(text));
   };
   fmt::print("{}\n", styled(detail::printable(subject.title()), Style::bold));
-  line("Target", std::string(subject.kernel.target) +
-                     (subject.isTyped() ? "" : " in " + std::string(subject.kernel.file)));
+  const std::string file(subject.kernel.file());
+  line("Target", std::string(subject.kernel.target()) + (file.empty() ? "" : " in " + file));
   const std::optional<Assessment> a = options.assess(subject);
-  if (!a) return line("Occupancy", "unknown");
+  if (!a) return line("Occupancy", fmt::format("unknown: {}", subject.whyNoDevice));
   line("Uses", a->resources());
   line("Spills", a->spills());
   line(fmt::format("Block {} ", a->block), a->verdict());
   line("Caveat", detail::caveatText(a->occupancy));
+  if (!subject.kernel.stated().maxThreadsPerBlock) {
+    line("Caveat", "the launch bound is not stated, and is taken to allow this block");
+  }
   line("Each alone", a->eachLimit());
   line("Next step", a->nextStep());
   line("Headroom", detail::headroomText(a->advice, a->occupancy.unit));
@@ -122,7 +125,7 @@ void printInFull(const Subject& subject, const Options& options) {
 }
 
 std::vector<std::string> summaryCells(const Subject& subject, const std::optional<Assessment>& a) {
-  const std::string target(subject.kernel.target);
+  const std::string target(subject.kernel.target());
   if (!a) return {subject.title(), target, "-", "-", "unknown"};
   const Occupancy& o = a->occupancy;
   return {subject.title(),
@@ -172,7 +175,10 @@ void writeAssessment(JsonWriter& json, const Subject& subject, const Assessment&
   json.end();
   json.key("advice").beginObject();
   writeAdvice(json, a.advice);
-  json.member("largestBlock", largestBlock(a.target, a.kernel, a.dynamicShared));
+  json.key("largestBlock");
+  subject.kernel.stated().maxThreadsPerBlock
+      ? json.value(largestBlock(a.target, a.kernel, a.dynamicShared))
+      : json.null();
   json.member("dynamicSharedBudget",
               dynamicSharedBudget(a.target, a.kernel, a.block, a.occupancy.blocks));
   json.member("largestCooperativeGrid", cooperativeGrid(subject, a));
@@ -189,7 +195,7 @@ void writeAssessment(JsonWriter& json, const Subject& subject, const Assessment&
 }
 
 int run(const Options& options) {
-  const Subjects subjects = resolve(options.query);
+  const Subjects subjects = resolve(options.query, options.block.has_value());
   if (subjects.all.empty()) return exitBadInput;
   const bool inFull = options.full || subjects.all.size() <= mostInFull;
   if (options.json) {

@@ -1,6 +1,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <hipgauge/binary/demangle.hpp>
+#include <hipgauge/binary/detail/mapped_file.hpp>
+#include <hipgauge/binary/detail/target_id.hpp>
+#include <hipgauge/detail/wording.hpp>
+#include <hipgauge/remarks/detail/remark_line.hpp>
 
 #include "gate/figures.hpp"
 #include "input/read_log.hpp"
@@ -123,7 +128,7 @@ void warnOfDoubts(const ParsedRemarks& parsed, const std::string& target) {
 int runRemarks(const RemarksFlags& flags) {
   const std::string target = canonicalTarget(flags.target);
   if (flags.log == "-" && isatty(STDIN_FILENO) != 0) failUsage("name a build log, or pipe one in");
-  const ParsedRemarks parsed = detail::readRemarkLog(flags.log);
+  const ParsedRemarks parsed = readRemarkLog(flags.log);
   if (parsed.remarks.empty()) {
     failUsage(detail::inputName(flags.log) + ": has no remarks; compile with " +
               std::string(detail::remarkFlag) + " and keep standard error (2>&1)");

@@ -20,8 +20,8 @@ struct Options {
 };
 
 int run(const Options& options) {
-  refuseToOverwriteInput(options.output, options.query.selection.paths);
-  const Subjects subjects = resolve(options.query);
+  refuseToOverwriteInput(options.output, options.query.paths);
+  const Subjects subjects = resolve(options.query, options.block.has_value());
   if (subjects.all.empty()) return exitBadInput;
   const std::string page = fmt::format(
       "{}{}{}", pageBeforeData,

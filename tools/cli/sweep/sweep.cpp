@@ -14,7 +14,7 @@
 #include <system_error>
 #include <utility>
 
-#include "input/read_binary.hpp"
+#include "input/loader.hpp"
 #include "process/compiler_command.hpp"
 #include "process/job_pool.hpp"
 
@@ -24,11 +24,9 @@ namespace {
 using detail::fileError;
 using detail::hasPrefix;
 using detail::hasSuffix;
-using detail::KernelsRead;
 using detail::mentions;
 using detail::OwnedStream;
 using detail::printable;
-using detail::readBinary;
 using detail::withoutBlanks;
 using detail::withoutEscapes;
 
@@ -130,10 +128,9 @@ std::string readCompilerOutput(const std::string& path) {
 void judgeObject(InstanceResult& result, const std::string& object, const Limits& limits) {
   std::string unreadable;
   try {
-    KernelsRead read;
-    readBinary(object, read);
-    for (KernelRecord& kernel : read.kernels) kernel.usage.file = result.instance.relativePath();
-    result.kernels = std::move(read.kernels);
+    std::vector<KernelRecord> kernels = LoadedInputs({object}, {}).records();
+    for (KernelRecord& kernel : kernels) kernel.usage.file = result.instance.relativePath();
+    result.kernels = std::move(kernels);
   } catch (const Error& error) {
     const std::string_view message = error.what();
     unreadable = message.substr(hasPrefix(message, object + ": ") ? object.size() + 2 : 0);

@@ -140,13 +140,6 @@ inline std::vector<KernelRecord> parseKernelRecords(std::string_view text,
   return records;
 }
 
-struct FieldText {
-  template <class Value>
-  static std::string of(const Value& value) {
-    return jsonOf(value);
-  }
-};
-
 inline void writeJitNumbers(JsonWriter& json, std::string_view key, const JitNumbers& numbers) {
   json.key(key).beginObject();
   json.member("n_regs", numbers.n_regs);

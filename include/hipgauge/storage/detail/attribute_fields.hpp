@@ -1,3 +1,0 @@
-#pragma once
-
-#include <hipgauge/model/detail/attribute_fields.hpp>
