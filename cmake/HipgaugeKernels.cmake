@@ -32,7 +32,8 @@ set(HIPGAUGE_GPU_TARGETS "${_targets}" CACHE STRING
 
 # hipgauge_add_hip_sources(<target> <source>...)
 # Compiles files that hold both host code and __global__ functions, as hipcc or nvcc would in an
-# application, and links them into <target>. The rest of the build needs no GPU compiler.
+# application, and links them into <target>. The rest of the build needs no GPU compiler. They
+# are header-only unless <target> is not, as when it links hipgauge::compiled.
 function(hipgauge_add_hip_sources target)
   set(call "hipgauge_add_hip_sources(${target})")
   if(HIPGAUGE_PLATFORM STREQUAL "nvidia")
@@ -50,6 +51,9 @@ function(hipgauge_add_hip_sources target)
     list(TRANSFORM switches PREPEND -D)
     list(APPEND command ${switches})
   endif()
+  set(separate HIPGAUGE_SEPARATE_COMPILATION)
+  list(APPEND command
+    "$<$<IN_LIST:${separate},$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>>:-D${separate}>")
   foreach(source IN LISTS ARGN)
     cmake_path(GET source STEM stem)
     cmake_path(ABSOLUTE_PATH source)
@@ -60,7 +64,7 @@ function(hipgauge_add_hip_sources target)
       DEPENDS ${source}
       DEPFILE ${object}.d
       COMMENT "Compiling ${stem} for the host and the GPU"
-      VERBATIM)
+      COMMAND_EXPAND_LISTS VERBATIM)
     target_sources(${target} PRIVATE ${object})
   endforeach()
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)

@@ -1,7 +1,7 @@
 # The examples of launch selection, dispatch and tuning.
 add_executable(hipcc_app)
 hipgauge_add_hip_sources(hipcc_app hipcc_app/main.hip)
-target_link_libraries(hipcc_app PRIVATE hipgauge::hipgauge)
+target_link_libraries(hipcc_app PRIVATE hipgauge::compiled)
 
 if(NOT TARGET hipgauge::storage)
   message(STATUS "nlohmann-json was not found, so the examples that tune are not built.")
@@ -11,8 +11,7 @@ endif()
 hipgauge_add_code_object(sum_kernel
   SOURCES reduction/sum.hip TARGETS ${HIPGAUGE_GPU_TARGETS} EMBED sum_kernel)
 add_executable(reduction reduction/main.cpp)
-target_link_libraries(reduction PRIVATE
-  hipgauge::hipgauge hipgauge::storage hipgauge_warnings sum_kernel)
+target_link_libraries(reduction PRIVATE hipgauge::compiled hipgauge_warnings sum_kernel)
 
 # Debian's hipcc is older than gfx942, so a newer clang builds these where there is one. Code object
 # v4 is what every HIP runtime from 5.2 on loads.
@@ -29,5 +28,4 @@ hipgauge_add_code_object(attention_kernels
 target_compile_definitions(attention_kernels INTERFACE
   ATTENTION_CODE_OBJECT="$<TARGET_PROPERTY:attention_kernels,HIPGAUGE_CODE_OBJECT>")
 add_executable(flash_attention flash_attention/main.cpp)
-target_link_libraries(flash_attention PRIVATE
-  hipgauge::hipgauge hipgauge::storage hipgauge_warnings attention_kernels)
+target_link_libraries(flash_attention PRIVATE hipgauge::compiled hipgauge_warnings attention_kernels)

@@ -32,7 +32,7 @@ if [[ -n $(matching '\.(js|cjs|ts|css|html)$') ]]; then
   install_node_tools
   page=tools/cli/report
   PATH=$NODE_PATH/.bin:$PATH
-  eslint --config tools/web/eslint.config.cjs $page/*.js tests/report/*.cjs tools/web/*.cjs || status=1
+  eslint --config tools/web/eslint.config.cjs $page/*.js tests/cli/report/*.cjs tools/web/*.cjs || status=1
   tsc --noEmit --strict --allowJs --checkJs --target es2022 $page/*.js $page/types.d.ts || status=1
   stylelint --config "$NODE_PATH/stylelint-config-recommended/index.js" $page/*.css || status=1
   html-validate --preset standard $page/*.html || status=1

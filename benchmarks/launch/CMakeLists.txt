@@ -1,5 +1,5 @@
 add_executable(launch_summary summary.cpp)
-target_link_libraries(launch_summary PRIVATE hipgauge::model hipgauge_warnings)
+target_link_libraries(launch_summary PRIVATE hipgauge::compiled_model hipgauge_warnings)
 
 if(NOT TARGET hipgauge::hipgauge OR NOT TARGET hipgauge::storage)
   return()
@@ -7,7 +7,7 @@ endif()
 
 hipgauge_add_code_object(launch_kernels
   SOURCES kernels/all.hip TARGETS ${HIPGAUGE_GPU_TARGETS} EMBED launch_kernels)
-set(libraries hipgauge::hipgauge hipgauge::storage hipgauge_warnings launch_kernels)
+set(libraries hipgauge::compiled hipgauge_warnings launch_kernels)
 add_executable(launch_selection selection.cpp)
 target_link_libraries(launch_selection PRIVATE ${libraries})
 

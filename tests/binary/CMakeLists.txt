@@ -2,13 +2,7 @@ if(NOT HIPGAUGE_WITH_ZSTD OR NOT HIPGAUGE_WITH_ZLIB)
   message(FATAL_ERROR "The tests need zstd and zlib. tools/packages.sh lists Debian's packages.")
 endif()
 
-set(definitions
-  HIPGAUGE_SAMPLES="${CMAKE_CURRENT_BINARY_DIR}/samples"
-  HIPGAUGE_LLVM_BIN="${llvm_bin}"
-  HIPGAUGE_ROCRAND="${HIPGAUGE_ROCRAND}")
 if(HIPGAUGE_TEST_EXTRAS)
-  find_library(HIPGAUGE_ROCSPARSE librocsparse.so.0.1 REQUIRED)
-  list(APPEND definitions HIPGAUGE_ROCSPARSE="${HIPGAUGE_ROCSPARSE}")
   set(required REQUIRED)
 endif()
 find_program(HIPGAUGE_CLANG_15 clang++-15 ${required})
@@ -23,32 +17,44 @@ add_custom_command(OUTPUT samples.stamp
   COMMAND ${CMAKE_COMMAND} -E touch samples.stamp
   DEPENDS make_samples.sh ${sample_sources}
   COMMENT "Building one binary of every kind" VERBATIM)
-add_custom_target(binary_samples DEPENDS samples.stamp)
+add_custom_target(binary_sample_files DEPENDS samples.stamp)
+
+# What tells a test where the samples and the real libraries are.
+add_library(binary_samples INTERFACE)
+add_dependencies(binary_samples binary_sample_files)
+target_compile_definitions(binary_samples INTERFACE
+  HIPGAUGE_SAMPLES="${CMAKE_CURRENT_BINARY_DIR}/samples"
+  HIPGAUGE_LLVM_BIN="${llvm_bin}"
+  HIPGAUGE_ROCRAND="${HIPGAUGE_ROCRAND}"
+  $<$<BOOL:${HIPGAUGE_TEST_EXTRAS}>:HIPGAUGE_ROCSPARSE="${HIPGAUGE_ROCSPARSE}">)
+
+hipgauge_add_test_library(binary_oracle STATIC oracle.cpp)
+target_link_libraries(binary_oracle PUBLIC binary_samples hipgauge::compiled_model)
 
 hipgauge_add_test(binary
-  SOURCES bad_input_test.cpp containers_test.cpp descriptor_test.cpp loadable_test.cpp oracle.cpp
-          table_test.cpp
-  DEFINITIONS ${definitions}
-  DEPENDS binary_samples)
+  SOURCES
+    bad_input_test.cpp
+    containers_test.cpp
+    descriptor_test.cpp
+    loadable_test.cpp
+    table_test.cpp
+  LIBRARIES binary_oracle
+  COST 60
+)
 
-hipgauge_add_test(inspect
-  SOURCES ../cli/inspect_test.cpp
-  LIBRARIES nlohmann_json::nlohmann_json
-  DEFINITIONS ${definitions}
-  DEPENDS binary_samples hipgauge_cli)
+hipgauge_add_test(binary_uncompressed HEADER_ONLY SOURCES uncompressed_test.cpp)
 
-hipgauge_add_test(uncompressed SOURCES uncompressed_test.cpp)
-
-hipgauge_add_test(mutation
-  SOURCES fuzz/exercise.cpp mutation_test.cpp
-  DEFINITIONS ${definitions}
-  DEPENDS binary_samples)
 if(HIPGAUGE_TEST_EXTRAS)
-  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-  target_compile_options(mutation_test PRIVATE ${sanitizers})
-  target_compile_definitions(mutation_test PRIVATE _GLIBCXX_ASSERTIONS)
-  target_link_options(mutation_test PRIVATE ${sanitizers})
+  set(checks SANITIZE address,undefined DEFINITIONS _GLIBCXX_ASSERTIONS)
 endif()
+hipgauge_add_test(binary_mutation
+  SOURCES
+    fuzz/exercise.cpp
+    mutation_test.cpp
+  LIBRARIES binary_samples
+  HEADER_ONLY ${checks}
+  COST 40
+)
 
 # Only kept compiling here. fuzz/run.sh links and runs them.
 add_library(fuzzer_entry_points OBJECT fuzz/demangler_fuzzer.cpp fuzz/reader_fuzzer.cpp)

@@ -1,10 +1,10 @@
 // Truncated, corrupt and oversized input is refused with the file, the offset and the cause.
 
 #include <boost/test/unit_test.hpp>
-#include <support/files.hpp>
 
 #include "forge.hpp"
 #include "oracle.hpp"
+#include "support/files.hpp"
 
 namespace hipgauge::test {
 namespace {
@@ -18,9 +18,9 @@ std::string withKey(const std::string& key, const std::string& value) {
   return forge::codeObject(forge::note(forge::kernel("k", 1, text(key) + value)));
 }
 
-BOOST_AUTO_TEST_SUITE(badInput)
+BOOST_AUTO_TEST_SUITE(bad_input)
 
-BOOST_AUTO_TEST_CASE(emptyForeignAndMissing) {
+BOOST_AUTO_TEST_CASE(empty_foreign_and_missing) {
   checkRefused("", ErrorCode::badFormat, "empty");
   checkRefused("hello, world\n", ErrorCode::badFormat, "not a code object");
   checkRefused(readFile(sample("host-only.o")), ErrorCode::badFormat, "no GPU code");
@@ -30,7 +30,7 @@ BOOST_AUTO_TEST_CASE(emptyForeignAndMissing) {
              "absent: cannot read: No such file");
 }
 
-BOOST_AUTO_TEST_CASE(noTruncationGoesUnnoticed) {
+BOOST_AUTO_TEST_CASE(no_truncation_goes_unnoticed) {
   for (const char* name : {"v5.co", "relocatable.o", "bundle.hsaco", "compressed-v2.hsaco",
                            "compressed-v3.hsaco", "first.o", "stripped.so", "offload.o"}) {
     const std::string whole = readFile(sample(name));
@@ -43,14 +43,14 @@ BOOST_AUTO_TEST_CASE(noTruncationGoesUnnoticed) {
   checkRefused(archive.substr(0, archive.size() - 100), ErrorCode::badFormat, "archive member");
 }
 
-BOOST_AUTO_TEST_CASE(theOffsetIsThatOfTheFault) {
+BOOST_AUTO_TEST_CASE(the_offset_is_that_of_the_fault) {
   const std::string object = withKey(".language", "\xc1");
   const std::string file = forge::archive(forge::bundle({{"gfx942", object}}));
   checkRefused(file, ErrorCode::badFormat,
                "member inner: offset " + detail::hexOffset(file.rfind('\xc1')) + ": corrupt");
 }
 
-BOOST_AUTO_TEST_CASE(corruptMetadata) {
+BOOST_AUTO_TEST_CASE(corrupt_metadata) {
   checkRefused(withKey(".sgpr_count", text("many")), ErrorCode::badFormat, ".sgpr_count");
   checkRefused(withKey(".vgpr_spill_count", "\xff"), ErrorCode::badFormat, "not a count");
   checkRefused(withKey(".agpr_count", "\xce\xff\xff\xff\xff"), ErrorCode::badFormat, "not a count");
@@ -62,13 +62,13 @@ BOOST_AUTO_TEST_CASE(corruptMetadata) {
                ErrorCode::badFormat, "resources of kernel k");
 }
 
-BOOST_AUTO_TEST_CASE(kernelsWithoutANoteAreNotOverlooked) {
+BOOST_AUTO_TEST_CASE(kernels_without_a_note_are_not_overlooked) {
   std::string object = readFile(sample("handwritten.co"));
   object[object.find("AMDGPU")] = '?';
   checkRefused(object, ErrorCode::badFormat, "has kernels but no metadata note");
 }
 
-BOOST_AUTO_TEST_CASE(corruptBundles) {
+BOOST_AUTO_TEST_CASE(corrupt_bundles) {
   const std::string object = readFile(sample("v5.co"));
   const std::string bundle = forge::bundle({{"gfx1030", object}, {"gfx1030", object}});
   checkRefused(patched(bundle, 40, object.size() + 1, 8), ErrorCode::badFormat, "overlap");

@@ -1,11 +1,11 @@
 // Every container, built by a real compiler, gives the kernels that LLVM's tools find.
 
 #include <boost/test/unit_test.hpp>
-#include <support/files.hpp>
-#include <support/process.hpp>
 
 #include "forge.hpp"
 #include "oracle.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
 
 namespace hipgauge::test {
 namespace {
@@ -51,7 +51,7 @@ auto withSample(const char* name) {
 
 BOOST_AUTO_TEST_SUITE(containers)
 
-BOOST_AUTO_TEST_CASE(codeObjects) {
+BOOST_AUTO_TEST_CASE(code_objects) {
   for (const int version : {4, 5, 6}) {
     const std::string name = 'v' + std::to_string(version) + ".co";
     checkSamples({name}, fingerprintsByLlvm({sample(name)}));
@@ -61,7 +61,7 @@ BOOST_AUTO_TEST_CASE(codeObjects) {
   BOOST_TEST(KernelTable::fromFile(sample("relocatable.o"))[0].origin().relocatable);
 }
 
-BOOST_AUTO_TEST_CASE(strippedCodeObjectsKeepTheirDescriptors) {
+BOOST_AUTO_TEST_CASE(stripped_code_objects_keep_their_descriptors) {
   checkSamples({"stripped.co", "sectionless.co"}, fingerprintsByLlvm({sample("v5.co")}));
   for (const char* name : {"stripped.co", "sectionless.co"}) {
     const KernelInfo kernel = KernelTable::fromFile(sample(name)).at("spilling");
@@ -69,12 +69,12 @@ BOOST_AUTO_TEST_CASE(strippedCodeObjectsKeepTheirDescriptors) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(severalNotesInOneCodeObject) {
+BOOST_AUTO_TEST_CASE(several_notes_in_one_code_object) {
   checkSamples({"two-notes.co"},
                fingerprintsByLlvm({sample("relocatable.o"), sample("handwritten.o")}));
 }
 
-BOOST_AUTO_TEST_CASE(bundlesAndObjects) {
+BOOST_AUTO_TEST_CASE(bundles_and_objects) {
   BOOST_TEST(readFile(sample("compressed-v2.hsaco")).substr(0, 5) == "CCOB\2");
   BOOST_TEST(readFile(sample("compressed-v3.hsaco")).substr(0, 5) == "CCOB\3");
   checkSamples(
@@ -82,7 +82,7 @@ BOOST_AUTO_TEST_CASE(bundlesAndObjects) {
       firstUnit());
 }
 
-BOOST_AUTO_TEST_CASE(everyCompressedVersionAndMethodFromTheSpecification) {
+BOOST_AUTO_TEST_CASE(every_compressed_version_and_method_from_the_specification) {
   const TempDir folder;
   const std::string second = readFile(sample("second.hsaco"));
   for (const unsigned version : {1U, 2U, 3U}) {
@@ -101,24 +101,24 @@ BOOST_AUTO_TEST_CASE(everyCompressedVersionAndMethodFromTheSpecification) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(hostBinariesWithMixedBundles) {
+BOOST_AUTO_TEST_CASE(host_binaries_with_mixed_bundles) {
   checkSamples({"plain-then-compressed.so", "compressed-then-plain", "stripped.so",
                 "sectionless.so", "bsd.a"},
                bothUnits());
 }
 
-BOOST_AUTO_TEST_CASE(relocatableDeviceCodeOnceLinked) {
+BOOST_AUTO_TEST_CASE(relocatable_device_code_once_linked) {
   checkSamples({"rdc-linked.so"}, fingerprintsByLlvmOfBundles({sample("rdc-linked.so")}));
 }
 
-BOOST_AUTO_TEST_CASE(newOffloadDriver) {
+BOOST_AUTO_TEST_CASE(new_offload_driver) {
   checkSamples({"offload.bin", "offload.o"},
                fingerprintsByLlvm({sample("v4.co"), sample("v5.co")}));
   checkSamples({"new-driver-linked.so"},
                fingerprintsByLlvmOfBundles({sample("new-driver-linked.so")}));
 }
 
-BOOST_AUTO_TEST_CASE(offloadBinaryVersion2FromTheSpecification) {
+BOOST_AUTO_TEST_CASE(offload_binary_version2_from_the_specification) {
   using forge::integer;
   const std::string v4 = readFile(sample("v4.co"));
   const std::string v5 = readFile(sample("v5.co"));
@@ -136,7 +136,7 @@ BOOST_AUTO_TEST_CASE(offloadBinaryVersion2FromTheSpecification) {
   checkKernels(readBytes(binary), fingerprintsByLlvm({sample("v4.co"), sample("v5.co")}));
 }
 
-BOOST_AUTO_TEST_CASE(anArchiveIsReadPastItsBitcode) {
+BOOST_AUTO_TEST_CASE(an_archive_is_read_past_its_bitcode) {
   const KernelTable table = KernelTable::fromFile(sample("gnu.a"));
   checkKernels(table, bothUnits());
   BOOST_TEST(table[0].origin().member == "first.o");
@@ -146,14 +146,14 @@ BOOST_AUTO_TEST_CASE(anArchiveIsReadPastItsBitcode) {
   BOOST_TEST(contains(table.notices()[0].message, "LLVM bitcode"));
 }
 
-BOOST_AUTO_TEST_CASE(aBundleIsReadPastItsSpirv) {
+BOOST_AUTO_TEST_CASE(a_bundle_is_read_past_its_spirv) {
   const KernelTable table = KernelTable::fromFile(sample("with-spirv.hsaco"));
   checkKernels(table, fingerprintsByLlvm({sample("v5.co")}));
   BOOST_TEST_REQUIRE(table.notices().size() == 1U);
   BOOST_TEST(contains(table.notices()[0].message, "SPIR-V"));
 }
 
-BOOST_AUTO_TEST_CASE(whatHasNoFiguresIsNamed) {
+BOOST_AUTO_TEST_CASE(what_has_no_figures_is_named) {
   checkNamedAsUnreadable("rdc.o", "LLVM bitcode");
   checkNamedAsUnreadable("new-driver-rdc.o", "LLVM bitcode");
   checkNamedAsUnreadable("module.spv", "SPIR-V");

@@ -2,10 +2,10 @@
 
 #include <boost/test/unit_test.hpp>
 #include <hipgauge/model/detail/padding.hpp>
-#include <support/files.hpp>
-#include <support/process.hpp>
 
 #include "oracle.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
 
 namespace hipgauge::test {
 namespace {
@@ -44,7 +44,7 @@ KernelAttributes attributesOf(const std::string& object) { return readBytes(obje
 
 BOOST_AUTO_TEST_SUITE(descriptor)
 
-BOOST_AUTO_TEST_CASE(everyTargetIsRecognisedByItsElfHeader) {
+BOOST_AUTO_TEST_CASE(every_target_is_recognised_by_its_elf_header) {
   for (const detail::TargetRow& row : detail::targetRows) {
     // Clang 22 has dropped these two.
     if (row.elfMachine == 0 || row.name == "gfx940" || row.name == "gfx941") continue;
@@ -56,7 +56,7 @@ BOOST_AUTO_TEST_CASE(everyTargetIsRecognisedByItsElfHeader) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(registersAreRoundedUpToTheAllocationGranule) {
+BOOST_AUTO_TEST_CASE(registers_are_rounded_up_to_the_allocation_granule) {
   BOOST_TEST(*attributesOf(assembled("gfx906")).allocatedVgprs == 100);
   BOOST_TEST(*attributesOf(assembled("gfx906")).allocatedSgprs == 32);
   BOOST_TEST(*attributesOf(assembled("gfx942")).allocatedVgprs == 104);
@@ -66,7 +66,7 @@ BOOST_AUTO_TEST_CASE(registersAreRoundedUpToTheAllocationGranule) {
   BOOST_TEST(!attributesOf(assembled("gfx1100")).allocatedSgprs.has_value());
 }
 
-BOOST_AUTO_TEST_CASE(specialModes) {
+BOOST_AUTO_TEST_CASE(special_modes) {
   const auto modeOf = [](const std::string& object) { return attributesOf(object).specialMode; };
   BOOST_TEST((modeOf(assembled("gfx942", ".amdhsa_tg_split 1")) == SpecialMode::splitWorkgroups));
   BOOST_TEST((modeOf(assembled("gfx1030", ".amdhsa_shared_vgpr_count 2", "-mwavefrontsize64")) ==
@@ -75,7 +75,7 @@ BOOST_AUTO_TEST_CASE(specialModes) {
               SpecialMode::namedBarriers));
 }
 
-BOOST_AUTO_TEST_CASE(theDescriptorFillsInWhatTheNoteLeavesOut) {
+BOOST_AUTO_TEST_CASE(the_descriptor_fills_in_what_the_note_leaves_out) {
   std::string object = assembled("gfx942");
   for (const char* key : {".vgpr_count", ".group_segment_fixed", ".private_segment_fixed"}) {
     object[object.find(key)] = '?';
@@ -86,7 +86,7 @@ BOOST_AUTO_TEST_CASE(theDescriptorFillsInWhatTheNoteLeavesOut) {
   BOOST_TEST(attributes.localSizeBytes == 48U);
 }
 
-BOOST_AUTO_TEST_CASE(handwrittenAssemblyUnderstatesAndPaddingDoesNot) {
+BOOST_AUTO_TEST_CASE(handwritten_assembly_understates_and_padding_does_not) {
   const Target gfx942 = *findTarget("gfx942");
   for (const char* name : {"handwritten.co", "handwritten.o"}) {
     const KernelAttributes handwritten = attributesOf(readFile(sample(name)));

@@ -2,11 +2,11 @@
 
 #include <boost/test/unit_test.hpp>
 #include <hipgauge/binary/detail/amdgpu/loadable.hpp>
-#include <support/files.hpp>
-#include <support/process.hpp>
 
 #include "forge.hpp"
 #include "oracle.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
 
 namespace hipgauge::test {
 namespace {
@@ -28,7 +28,7 @@ std::string retargeted(unsigned flags) {
 
 BOOST_AUTO_TEST_SUITE(loadable)
 
-BOOST_AUTO_TEST_CASE(exactFeaturesThenAnyThenGeneric) {
+BOOST_AUTO_TEST_CASE(exact_features_then_any_then_generic) {
   const std::string plain = forge::bundle({{"gfx906", retargeted(0x52f)},
                                            {"gfx906:xnack+", retargeted(0x72f)},
                                            {"gfx9-generic", retargeted(0x1000151)}});
@@ -42,7 +42,7 @@ BOOST_AUTO_TEST_CASE(exactFeaturesThenAnyThenGeneric) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(aCompressedEntryComesOutByteForByte) {
+BOOST_AUTO_TEST_CASE(a_compressed_entry_comes_out_byte_for_byte) {
   const std::string path = sample("compressed-v3.hsaco");
   const std::string unbundled =
       runOrThrow({llvmTool("clang-offload-bundler"), "--unbundle", "--type=o", "--input=" + path,
@@ -50,21 +50,21 @@ BOOST_AUTO_TEST_CASE(aCompressedEntryComesOutByteForByte) {
   BOOST_TEST((select(readFile(path), "gfx1100").at(0).image == unbundled));
 }
 
-BOOST_AUTO_TEST_CASE(oneCodeObjectForEachTranslationUnit) {
+BOOST_AUTO_TEST_CASE(one_code_object_for_each_translation_unit) {
   const auto chosen = select(readFile(sample("plain-then-compressed.so")), "gfx90a:xnack-");
   BOOST_TEST_REQUIRE(chosen.size() == 2U);
   BOOST_TEST(chosen[0].kernels.size() == 6U);
   BOOST_TEST(chosen[1].kernels.size() == 2U);
 }
 
-BOOST_AUTO_TEST_CASE(aGpuNewerThanTheTable) {
+BOOST_AUTO_TEST_CASE(a_gpu_newer_than_the_table) {
   BOOST_TEST(chosenTarget(readFile(sample("v6.co")), "gfx1159:future+") == "gfx11-generic");
   std::string unknown = retargeted(0xf0);
   unknown.replace(unknown.find("--gfx906"), 8, "--gfx99f");
   BOOST_TEST(chosenTarget(unknown, "gfx99f") == "gfx99f");
 }
 
-BOOST_AUTO_TEST_CASE(whatHipCouldNotLoadIsRefused) {
+BOOST_AUTO_TEST_CASE(what_hip_could_not_load_is_refused) {
   const auto refused = [](const std::string& file, ErrorCode code, const char* part) {
     checkError([&] { select(file, "gfx942:sramecc+:xnack-"); }, code, part);
   };

@@ -4,9 +4,9 @@
 #include <boost/test/unit_test.hpp>
 #include <hipgauge/binary/detail/directory.hpp>
 #include <random>
-#include <support/files.hpp>
 
 #include "fuzz/exercise.hpp"
+#include "support/files.hpp"
 
 namespace hipgauge::test {
 namespace {
@@ -55,7 +55,9 @@ class Mutator {
   std::mt19937 random_;
 };
 
-BOOST_AUTO_TEST_CASE(damagedFilesAreReadOrRefused) {
+BOOST_AUTO_TEST_SUITE(mutation)
+
+BOOST_AUTO_TEST_CASE(damaged_files_are_read_or_refused) {
   std::size_t accepted = 0;
   std::size_t refused = 0;
   for (const std::string& path : detail::listDirectory(HIPGAUGE_SAMPLES).files) {
@@ -72,7 +74,7 @@ BOOST_AUTO_TEST_CASE(damagedFilesAreReadOrRefused) {
   BOOST_TEST(refused > 1000U);
 }
 
-BOOST_AUTO_TEST_CASE(damagedNamesAreDemangledOrLeftAlone) {
+BOOST_AUTO_TEST_CASE(damaged_names_are_demangled_or_left_alone) {
   const std::string file = readFile(HIPGAUGE_SAMPLES "/names.co");
   std::uint32_t seed = 0;
   for (std::size_t at = file.find("_Z"); at != std::string::npos; at = file.find("_Z", at + 1)) {
@@ -84,6 +86,8 @@ BOOST_AUTO_TEST_CASE(damagedNamesAreDemangledOrLeftAlone) {
   }
   BOOST_TEST(seed > 1000U);
 }
+
+BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace
 }  // namespace hipgauge::test

@@ -4,8 +4,9 @@
 #include <boost/test/unit_test.hpp>
 #include <filesystem>
 #include <map>
-#include <support/files.hpp>
-#include <support/process.hpp>
+
+#include "support/files.hpp"
+#include "support/process.hpp"
 
 namespace hipgauge::test {
 namespace {

@@ -2,12 +2,11 @@
 
 #include <boost/test/unit_test.hpp>
 #include <filesystem>
-#include <support/files.hpp>
-#include <support/process.hpp>
 
 #include "forge.hpp"
-#include "input/pattern.hpp"
 #include "oracle.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
 
 namespace hipgauge::test {
 namespace {
@@ -25,7 +24,7 @@ std::size_t noticesOf(const KernelTable& table, Notice::Kind kind, const std::st
 
 BOOST_AUTO_TEST_SUITE(table)
 
-BOOST_AUTO_TEST_CASE(argumentsHaveWhatTheSourceDeclares) {
+BOOST_AUTO_TEST_CASE(arguments_have_what_the_source_declares) {
   const KernelInfo scale = KernelTable::fromFile(sample("relocatable.o")).at("scale");
   const std::vector<KernelArgument> arguments = scale.arguments();
   BOOST_TEST_REQUIRE(arguments.size() >= 3U);
@@ -41,7 +40,7 @@ BOOST_AUTO_TEST_CASE(argumentsHaveWhatTheSourceDeclares) {
   for (const KernelArgument& argument : all) BOOST_TEST(argument.hidden == (argument.offset != 0));
 }
 
-BOOST_AUTO_TEST_CASE(modesFollowTheCompilersFlags) {
+BOOST_AUTO_TEST_CASE(modes_follow_the_compilers_flags) {
   const KernelAttributes cuMode = KernelTable::fromFile(sample("v5.co")).at("recursive").attributes;
   BOOST_TEST(!*cuMode.wgpMode);
   BOOST_TEST(*cuMode.waveSize == 64);
@@ -53,7 +52,7 @@ BOOST_AUTO_TEST_CASE(modesFollowTheCompilersFlags) {
   BOOST_TEST(!KernelTable::fromFile(sample("v4.co"))[0].attributes.wgpMode.has_value());
 }
 
-BOOST_AUTO_TEST_CASE(lookupByAnySpellingOfTheName) {
+BOOST_AUTO_TEST_CASE(lookup_by_any_spelling_of_the_name) {
   const KernelTable table = KernelTable::fromFile(sample("bundle.hsaco"));
   for (const char* name : {"_Z4fillIfEvPT_i", "fill<float>", "void fill<float>(float*, int)"}) {
     BOOST_TEST(table.find(name).size() == 2U);
@@ -70,7 +69,7 @@ BOOST_AUTO_TEST_CASE(lookupByAnySpellingOfTheName) {
   checkError(at("tiled", "mi300x"), ErrorCode::invalidArgument, "mi300x");
 }
 
-BOOST_AUTO_TEST_CASE(oneNameInSeveralCodeObjects) {
+BOOST_AUTO_TEST_CASE(one_name_in_several_code_objects) {
   const std::string file = readFile(sample("plain-then-compressed.so"));
   const KernelTable table = readBytes(file, {"gfx1100"});
   const std::vector<KernelInfo> both = table.find("local");
@@ -84,7 +83,7 @@ BOOST_AUTO_TEST_CASE(oneNameInSeveralCodeObjects) {
   BOOST_TEST(table.at("fill<float>").origin().offset == both[0].origin().offset);
 }
 
-BOOST_AUTO_TEST_CASE(theTargetFilterKeepsCodeThatRunsThere) {
+BOOST_AUTO_TEST_CASE(the_target_filter_keeps_code_that_runs_there) {
   const auto count = [](const char* name, const char* target) {
     return KernelTable::fromFile(sample(name), {target}).size();
   };
@@ -102,14 +101,14 @@ BOOST_AUTO_TEST_CASE(theTargetFilterKeepsCodeThatRunsThere) {
   BOOST_TEST(count("v6.co", "gfx1030") == 0U);
 }
 
-BOOST_AUTO_TEST_CASE(unwantedTargetsAreNotRead) {
+BOOST_AUTO_TEST_CASE(unwanted_targets_are_not_read) {
   const std::string bundle =
       forge::bundle({{"gfx900", "rubbish"}, {"gfx1030", readFile(sample("v5.co"))}});
   BOOST_TEST(readBytes(bundle, {"gfx1030"}).size() == 6U);
   checkRefused(bundle, ErrorCode::badFormat, "the entry for gfx900 is not a code object");
 }
 
-BOOST_AUTO_TEST_CASE(aKernelOutlivesItsTableAndItsImage) {
+BOOST_AUTO_TEST_CASE(a_kernel_outlives_its_table_and_its_image) {
   std::string image = readFile(sample("v5.co"));
   const KernelInfo kernel = readBytes(image).at("tiled");
   image.assign(image.size(), '\0');
@@ -119,7 +118,7 @@ BOOST_AUTO_TEST_CASE(aKernelOutlivesItsTableAndItsImage) {
   BOOST_TEST(*kernel.noteMetadata()["amdhsa.target"].asString() == "amdgcn-amd-amdhsa--gfx1030");
 }
 
-BOOST_AUTO_TEST_CASE(threadsChangeNeitherTheOrderNorTheError) {
+BOOST_AUTO_TEST_CASE(threads_change_neither_the_order_nor_the_error) {
   std::string many;
   for (int i = 0; i < 40; ++i)
     many += readFile(sample(i % 2 ? "compressed-v3.hsaco" : "second.hsaco"));
@@ -133,7 +132,7 @@ BOOST_AUTO_TEST_CASE(threadsChangeNeitherTheOrderNorTheError) {
   checkError([&] { readBytes(many, {"", 8}); }, ErrorCode::badFormat, "gfx900 ");
 }
 
-BOOST_AUTO_TEST_CASE(metadataOfEveryMessagePackType) {
+BOOST_AUTO_TEST_CASE(metadata_of_every_message_pack_type) {
   const std::string more = text("nil") + "\xc0" + text("small") + "\xfb" + text("wide") +
                            "\xd1\xfe\x0c" + text("huge") + "\xcf\xff\xff\xff\xff\xff\xff\xff\xff" +
                            text("float") + "\xca\x3f\xc0\0\0"s + text("double") +
@@ -159,7 +158,7 @@ BOOST_AUTO_TEST_CASE(metadataOfEveryMessagePackType) {
   BOOST_TEST(!kernel.attributes.allocatedVgprs.has_value());
 }
 
-BOOST_AUTO_TEST_CASE(aProcessorNewerThanTheTableIsNamedByItsNote) {
+BOOST_AUTO_TEST_CASE(a_processor_newer_than_the_table_is_named_by_its_note) {
   const std::string note = "\x82" + text("amdhsa.target") + text("amdgcn-amd-amdhsa--gfx1400") +
                            forge::note(forge::kernel("k")).substr(1);
   const KernelInfo kernel = readBytes(forge::codeObject(note, 0x2f0))[0];
@@ -167,14 +166,14 @@ BOOST_AUTO_TEST_CASE(aProcessorNewerThanTheTableIsNamedByItsNote) {
   BOOST_TEST(kernel.attributes.numRegs == 7);
 }
 
-BOOST_AUTO_TEST_CASE(aCodeObjectWithNoKernelsSaysSo) {
+BOOST_AUTO_TEST_CASE(a_code_object_with_no_kernels_says_so) {
   for (const std::string& object :
        {forge::codeObject(forge::note("", 0)), readFile(sample("no-note.o"))}) {
     BOOST_TEST(noticesOf(readBytes(object), Notice::Kind::noKernels, "gfx942") == 1U);
   }
 }
 
-BOOST_AUTO_TEST_CASE(oneBadFileInADirectoryHidesNothing) {
+BOOST_AUTO_TEST_CASE(one_bad_file_in_a_directory_hides_nothing) {
   const TempDir folder;
   const std::string good = readFile(sample("v5.co"));
   folder.write("a-cut", good.substr(0, 1000));
@@ -209,7 +208,7 @@ void checkAgainstCxxfilt(const KernelTable& table) {
              boost::test_tools::per_element());
 }
 
-BOOST_AUTO_TEST_CASE(demangledAsLlvmDoes) {
+BOOST_AUTO_TEST_CASE(demangled_as_llvm_does) {
   checkAgainstCxxfilt(KernelTable::fromFile(sample("names.co")));
   checkAgainstCxxfilt(KernelTable::fromFile(sample("new-driver-linked.so")));
   checkAgainstCxxfilt(KernelTable::fromFile(HIPGAUGE_ROCRAND, {"gfx1030"}));
@@ -221,7 +220,7 @@ BOOST_AUTO_TEST_CASE(demangledAsLlvmDoes) {
   BOOST_TEST(detail::plainName("_ZN4blas4gemmIfEEvPT_") == "blas::gemm<float>");
 }
 
-BOOST_AUTO_TEST_CASE(whatCannotBeDemangledIsLeftAlone) {
+BOOST_AUTO_TEST_CASE(what_cannot_be_demangled_is_left_alone) {
   std::string doubling = "_Z1k1pIiiE";  // Each type holds the one before it twice.
   for (const char last : "0123456789ABCDEFGHIJKLMNOPQRSTUVWXY"s) {
     doubling += "S_IS"s + last + "_S" + last + "_E";
@@ -229,17 +228,6 @@ BOOST_AUTO_TEST_CASE(whatCannotBeDemangledIsLeftAlone) {
   for (const std::string& name : {""s, "i"s, "saxpy"s, "_Z"s, "_Z9k"s, "_Z1kS5_"s, doubling,
                                   "_Z1k" + std::string(100000, 'P') + 'i'}) {
     BOOST_TEST(demangle(name) == name);
-  }
-}
-
-BOOST_AUTO_TEST_CASE(patterns) {
-  const char* name = "_ZN4blas4gemmIDF16_EEvPT_";
-  for (const char* pattern : {"gemm", "4gemmI", "gemm<_Float16>", "(_Float16*)", "blas::*",
-                              "*gemm*", "blas::g?mm<*>", "_ZN4blas*", ""}) {
-    BOOST_TEST(detail::matchesKernel(name, pattern), pattern);
-  }
-  for (const char* pattern : {"Gemm", "gemm<float>", "gemm*", "*gemv*", "?"}) {
-    BOOST_TEST(!detail::matchesKernel(name, pattern), pattern);
   }
 }
 

@@ -5,9 +5,12 @@
 
 #include <boost/test/unit_test.hpp>
 #include <hipgauge/binary/detail/containers/inflate.hpp>
-#include <support/files.hpp>
 
-BOOST_AUTO_TEST_CASE(theErrorNamesTheMacro) {
+#include "support/files.hpp"
+
+BOOST_AUTO_TEST_SUITE(uncompressed)
+
+BOOST_AUTO_TEST_CASE(the_error_names_the_macro) {
   for (const unsigned method : {0U, 1U}) {
     const auto namesMacro = [method](const hipgauge::Error& error) {
       return hipgauge::test::contains(error.what(),
@@ -17,3 +20,5 @@ BOOST_AUTO_TEST_CASE(theErrorNamesTheMacro) {
                           hipgauge::Error, namesMacro);
   }
 }
+
+BOOST_AUTO_TEST_SUITE_END()

@@ -33,14 +33,14 @@ std::string caveat(const char* target, const hg::KernelAttributes& kernel, int b
 
 BOOST_AUTO_TEST_SUITE(answers)
 
-BOOST_AUTO_TEST_CASE(aTieNamesBothLimitsAndBothSavings) {
+BOOST_AUTO_TEST_CASE(a_tie_names_both_limits_and_both_savings) {
   const std::string text = hg::explain(hg::devices::mi300x, compiled(136, 20480), 256);
   BOOST_TEST(text ==
              "3 blocks per CU, 3 waves per SIMD (37.5%), limited by VGPRs and LDS; 8 fewer VGPRs "
              "and 4,096 fewer bytes of LDS give 4 waves per SIMD (4 blocks per CU)");
 }
 
-BOOST_AUTO_TEST_CASE(eachMisfitNamesTheLimitAndTheValue) {
+BOOST_AUTO_TEST_CASE(each_misfit_names_the_limit_and_the_value) {
   const auto why = [](const hg::KernelAttributes& kernel, int block, std::size_t dynamic = 0) {
     return hg::explain(hg::devices::mi300x, kernel, block, dynamic);
   };
@@ -59,7 +59,7 @@ BOOST_AUTO_TEST_CASE(eachMisfitNamesTheLimitAndTheValue) {
 }
 
 // Each pair is the two readings that docs/hardware.md lists.
-BOOST_AUTO_TEST_CASE(aDisputeMarksAResultOnlyWhereItMatters) {
+BOOST_AUTO_TEST_CASE(a_dispute_marks_a_result_only_where_it_matters) {
   BOOST_TEST(caveat("gfx942", compiled(32), 256) == "none 8/8");
   BOOST_TEST(caveat("gfx906", compiled(24), 256) == "disputedWaveSlots 8/10");
   BOOST_TEST(caveat("gfx906", compiled(64), 256) == "none 4/4");
@@ -73,14 +73,14 @@ BOOST_AUTO_TEST_CASE(aDisputeMarksAResultOnlyWhereItMatters) {
   BOOST_TEST(caveat("sm_90", {32}, 160) == "none 12/12");
 }
 
-BOOST_AUTO_TEST_CASE(whatIsNotKnownIsNotAssumed) {
+BOOST_AUTO_TEST_CASE(what_is_not_known_is_not_assumed) {
   BOOST_TEST(caveat("gfx942", {32}, 256) == "noDescriptor 6/8");
   hg::KernelAttributes split = compiled(32);
   split.specialMode = hg::SpecialMode::splitWorkgroups;
   BOOST_TEST(caveat("gfx942", split, 256) == "specialMode 1/8");
 }
 
-BOOST_AUTO_TEST_CASE(aCooperativeGridCountsUnitsNotCus) {
+BOOST_AUTO_TEST_CASE(a_cooperative_grid_counts_units_not_cus) {
   hg::KernelAttributes kernel = compiled(8, 40960);
   BOOST_TEST(hg::largestCooperativeGrid(hg::devices::rx7900xtx, kernel, 256) == 48 * 3);
   kernel.wgpMode = false;
@@ -88,7 +88,7 @@ BOOST_AUTO_TEST_CASE(aCooperativeGridCountsUnitsNotCus) {
   BOOST_TEST(hg::largestCooperativeGrid(hg::devices::mi100, compiled(8), 256) == 120 * 8);
 }
 
-BOOST_AUTO_TEST_CASE(aFullerBlockIsOfferedWhenSlotsBind) {
+BOOST_AUTO_TEST_CASE(a_fuller_block_is_offered_when_slots_bind) {
   const hg::Advice advice = hg::advise(hg::devices::mi300x, compiled(8), 768);
   BOOST_TEST(!advice.next);
   BOOST_TEST(advice.fullerBlock.value_or(0) == 512);

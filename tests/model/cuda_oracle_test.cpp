@@ -51,7 +51,9 @@ unsigned limitingFactors(const hg::LimiterSet& limiters) {
 
 }  // namespace
 
-BOOST_AUTO_TEST_CASE(aMillionCasesEqualNvidiasCalculator) {
+BOOST_AUTO_TEST_SUITE(cuda_oracle)
+
+BOOST_AUTO_TEST_CASE(a_million_cases_equal_nvidias_calculator) {
   hg::test::Dice dice(90);
   int compared = 0;
   int fitting = 0;
@@ -91,3 +93,5 @@ BOOST_AUTO_TEST_CASE(aMillionCasesEqualNvidiasCalculator) {
   BOOST_TEST(compared >= 1000000);
   BOOST_TEST(fitting > compared / 2);
 }
+
+BOOST_AUTO_TEST_SUITE_END()

@@ -195,7 +195,9 @@ std::set<std::string> clangTargets() {
 
 }  // namespace
 
-BOOST_AUTO_TEST_CASE(everyDifferenceFromClangHasANamedCause) {
+BOOST_AUTO_TEST_SUITE(llvm_oracle)
+
+BOOST_AUTO_TEST_CASE(every_difference_from_clang_has_a_named_cause) {
   const std::set<std::string> names = clangTargets();
   BOOST_TEST(names.size() >= 42U);
   Tally tally;
@@ -217,3 +219,5 @@ BOOST_AUTO_TEST_CASE(everyDifferenceFromClangHasANamedCause) {
   // A cause that explains nothing should not be documented.
   for (const auto& [cause, count] : tally.byCause) BOOST_TEST(count > 0, "cause " << cause);
 }
+
+BOOST_AUTO_TEST_SUITE_END()

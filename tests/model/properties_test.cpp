@@ -62,7 +62,7 @@ void forSamples(Check check) {
 
 BOOST_AUTO_TEST_SUITE(properties)
 
-BOOST_AUTO_TEST_CASE(moreOfAResourceNeverRaisesOccupancy) {
+BOOST_AUTO_TEST_CASE(more_of_a_resource_never_raises_occupancy) {
   forSamples([](Sample s) {
     const int blocks = s.occupancy().blocks;
     for (const int more : {1, 7, 100}) {
@@ -75,7 +75,7 @@ BOOST_AUTO_TEST_CASE(moreOfAResourceNeverRaisesOccupancy) {
   });
 }
 
-BOOST_AUTO_TEST_CASE(limitersAreTheResourcesThatAllowTheFewestBlocks) {
+BOOST_AUTO_TEST_CASE(limiters_are_the_resources_that_allow_the_fewest_blocks) {
   forSamples([](const Sample& s) {
     const hg::Occupancy occupancy = s.occupancy();
     BOOST_REQUIRE(!occupancy.limiters.empty());
@@ -90,7 +90,7 @@ BOOST_AUTO_TEST_CASE(limitersAreTheResourcesThatAllowTheFewestBlocks) {
   });
 }
 
-BOOST_AUTO_TEST_CASE(theNextStepGainsWhatItPromisesAndOneUnitLessDoesNot) {
+BOOST_AUTO_TEST_CASE(the_next_step_gains_what_it_promises_and_one_unit_less_does_not) {
   int steps = 0;
   forSamples([&steps](const Sample& s) {
     const int blocks = s.occupancy().blocks;
@@ -113,7 +113,7 @@ BOOST_AUTO_TEST_CASE(theNextStepGainsWhatItPromisesAndOneUnitLessDoesNot) {
   BOOST_TEST(steps > 5000);
 }
 
-BOOST_AUTO_TEST_CASE(headroomIsFreeAndOneUnitMoreIsNot) {
+BOOST_AUTO_TEST_CASE(headroom_is_free_and_one_unit_more_is_not) {
   forSamples([](const Sample& s) {
     const int blocks = s.occupancy().blocks;
     const std::optional<hg::Headroom> spare = s.advice().headroom;
@@ -129,7 +129,7 @@ BOOST_AUTO_TEST_CASE(headroomIsFreeAndOneUnitMoreIsNot) {
   });
 }
 
-BOOST_AUTO_TEST_CASE(inverseAnswersAreTight) {
+BOOST_AUTO_TEST_CASE(inverse_answers_are_tight) {
   forSamples([](Sample s) {
     const int largest = hg::largestBlock(s.target, s.kernel, s.dynamicShared);
     BOOST_REQUIRE(largest == 0 ||
@@ -153,7 +153,7 @@ BOOST_AUTO_TEST_CASE(inverseAnswersAreTight) {
 }
 
 // This executable traps on signed overflow and on division by zero.
-BOOST_AUTO_TEST_CASE(noInputOverflows) {
+BOOST_AUTO_TEST_CASE(no_input_overflows) {
   const int counts[] = {INT_MIN, -1, 0, 1, 32, 64, 200, 257, 1024, 1025, 1 << 20, INT_MAX};
   const std::size_t sizes[] = {0, 1, 65536, INT_MAX, UINT_MAX, SIZE_MAX / 2, SIZE_MAX};
   const std::int64_t blocks[] = {INT64_MIN,        -1,       0, 1, 64, 256, 1024, 1025,

@@ -27,7 +27,7 @@ hg::Occupancy occupancyOf(const hg::test::PublishedCase& c) {
 
 BOOST_AUTO_TEST_SUITE(published)
 
-BOOST_AUTO_TEST_CASE(everyPublishedFigure) {
+BOOST_AUTO_TEST_CASE(every_published_figure) {
   for (const auto& [source, cases] : hg::test::publishedSources()) {
     for (const hg::test::PublishedCase& c : cases) {
       BOOST_TEST_CONTEXT(source << ", row " << &c - cases.data() + 1) {
@@ -41,7 +41,7 @@ BOOST_AUTO_TEST_CASE(everyPublishedFigure) {
 
 // Blocks of 5 and 6 waves. The FlyDSL tuning notes report measuring the lower figures on gfx950;
 // HIP gives the higher ones, as openxla/xla#47468 records for an MI300X. No rule satisfies both.
-BOOST_AUTO_TEST_CASE(disputedPlacementSpansBothReports) {
+BOOST_AUTO_TEST_CASE(disputed_placement_spans_both_reports) {
   const struct {
     hg::test::PublishedCase kernel;
     int lower, higher;

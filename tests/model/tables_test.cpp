@@ -19,7 +19,7 @@ std::string_view targetName(std::string_view typed) {
 
 BOOST_AUTO_TEST_SUITE(tables)
 
-BOOST_AUTO_TEST_CASE(devicesMatchAsPeopleTypeThem) {
+BOOST_AUTO_TEST_CASE(devices_match_as_people_type_them) {
   for (const char* typed :
        {"MI300X", "mi300x", "MI-300X", " mi 300 x", "AMD Instinct MI300X OAM"}) {
     BOOST_TEST(deviceName(typed) == "MI300X");
@@ -36,11 +36,11 @@ BOOST_AUTO_TEST_CASE(devicesMatchAsPeopleTypeThem) {
   BOOST_TEST(deviceName(std::string(1000, '7')) == "none");
 }
 
-BOOST_AUTO_TEST_CASE(everyDeviceRowIsFoundByItsOwnName) {
+BOOST_AUTO_TEST_CASE(every_device_row_is_found_by_its_own_name) {
   for (const auto& row : hg::detail::deviceRows) BOOST_TEST(deviceName(row.name) == row.name);
 }
 
-BOOST_AUTO_TEST_CASE(targetIdsLoseTheirTripleAndFeatures) {
+BOOST_AUTO_TEST_CASE(target_ids_lose_their_triple_and_features) {
   BOOST_TEST(targetName("gfx90a:sramecc+:xnack-") == "gfx90a");
   BOOST_TEST(targetName("amdgcn-amd-amdhsa--gfx9-4-generic:xnack-") == "gfx9-4-generic");
   BOOST_TEST(targetName("GFX942") == "gfx942");

@@ -11,7 +11,8 @@ if(EXISTS /etc/debian_version)
   list(APPEND routes cpack)
 endif()
 foreach(route IN LISTS routes)
-  add_test(NAME packaging_${route} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/routes.sh ${route}
+  string(REPLACE - _ name packaging_${route})
+  add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/routes.sh ${route}
     ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} $<TARGET_FILE:simhsa> ${hsaco}
     "${HIPGAUGE_GPU_TARGETS}")
 endforeach()

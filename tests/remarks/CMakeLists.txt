@@ -11,4 +11,9 @@ foreach(version 15 19)
   endif()
 endforeach()
 
-hipgauge_add_test(remarks SOURCES messy_log_test.cpp real_output_test.cpp DEFINITIONS ${compilers})
+hipgauge_add_test(remarks
+  SOURCES
+    messy_log_test.cpp
+    real_output_test.cpp
+  DEFINITIONS ${compilers}
+)

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <string>
-#include <support/files.hpp>
-#include <support/process.hpp>
 #include <vector>
+
+#include "support/files.hpp"
+#include "support/process.hpp"
 
 namespace hipgauge::test {
 

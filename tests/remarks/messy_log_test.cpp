@@ -63,9 +63,9 @@ std::string shuffled(const std::string& first, const std::string& second, std::m
   return log;
 }
 
-BOOST_AUTO_TEST_SUITE(messyLogs)
+BOOST_AUTO_TEST_SUITE(messy_log)
 
-BOOST_AUTO_TEST_CASE(anyChunkingGivesTheSameResult) {
+BOOST_AUTO_TEST_CASE(any_chunking_gives_the_same_result) {
   const std::string log = logFor("gfx90a");
   const ParsedRemarks whole = parseRemarks(log);
   RemarkParser parser;
@@ -79,7 +79,7 @@ BOOST_AUTO_TEST_CASE(anyChunkingGivesTheSameResult) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(otherOutputIsNotDelayed) {
+BOOST_AUTO_TEST_CASE(other_output_is_not_delayed) {
   RemarkParser parser;
   BOOST_TEST(parser.feed("a.hip:1:1: warning: w\npartial") == "a.hip:1:1: warning: w\n");
   const std::string binary("\0\xff\r", 3);
@@ -87,7 +87,7 @@ BOOST_AUTO_TEST_CASE(otherOutputIsNotDelayed) {
   BOOST_TEST(parser.finish().output == "partial" + binary);
 }
 
-BOOST_AUTO_TEST_CASE(timestampsAndLineEndings) {
+BOOST_AUTO_TEST_CASE(timestamps_and_line_endings) {
   const ParsedRemarks clean = parseRemarks(logFor("gfx90a"));
   for (const std::string prefix :
        {"", "2026-03-01T10:11:N.1234567Z ", "[2026-03-01T10:11:N.123Z] ", "10:11:N ", "[10:11:N] ",
@@ -105,7 +105,7 @@ BOOST_AUTO_TEST_CASE(timestampsAndLineEndings) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(awkwardPaths) {
+BOOST_AUTO_TEST_CASE(awkward_paths) {
   for (const std::string path :
        {"C:\\My Code\\k.hip", "part_10:12.hip", "a (copy)/k.hip", "2/k.hip"}) {
     const ParsedRemarks parsed = parseRemarks(replaced(logFor("gfx90a"), remarkSource, path));
@@ -115,7 +115,7 @@ BOOST_AUTO_TEST_CASE(awkwardPaths) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(unknownKeysAreKept) {
+BOOST_AUTO_TEST_CASE(unknown_keys_are_kept) {
   const ParsedRemarks parsed =
       parseRemarks(replaced(logFor("gfx90a"), "SGPRs Spill: ", "Wave Barriers: "));
   BOOST_TEST(!parsed.remarks.at(0).sgprSpills.has_value());
@@ -124,14 +124,14 @@ BOOST_AUTO_TEST_CASE(unknownKeysAreKept) {
   BOOST_TEST(!contains(parsed.output, "Barriers"));
 }
 
-BOOST_AUTO_TEST_CASE(otherPassesRemarksPassThrough) {
+BOOST_AUTO_TEST_CASE(other_passes_remarks_pass_through) {
   const std::string log =
       "a.hip:3:1: remark: unrolled loop by a factor of 4: yes [-Rpass=loop-unroll]\n"
       "    3 | for (;;) {}\n      | ^\n";
   BOOST_TEST(parseRemarks(log).output == log);
 }
 
-BOOST_AUTO_TEST_CASE(jobsInDifferentFilesAreToldApart) {
+BOOST_AUTO_TEST_CASE(jobs_in_different_files_are_told_apart) {
   const std::string other =
       replaced(replaced(logFor("gfx1030"), ".hip", ".cpp"), "Name: ", "Name: other");
   const ParsedRemarks apart = parseRemarks(logFor("gfx90a") + other);
@@ -149,7 +149,7 @@ BOOST_AUTO_TEST_CASE(jobsInDifferentFilesAreToldApart) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(jobsAtOneLocationAreNeverMisattributed) {
+BOOST_AUTO_TEST_CASE(jobs_at_one_location_are_never_misattributed) {
   const std::string other = replaced(logFor("gfx1030"), "Name: ", "Name: other");
   std::map<std::string, ResourceRemark> truth;
   for (const ResourceRemark& remark : parseRemarks(logFor("gfx90a") + other).remarks)
@@ -167,7 +167,7 @@ BOOST_AUTO_TEST_CASE(jobsAtOneLocationAreNeverMisattributed) {
   BOOST_TEST((byDoubt[0] > 0 && byDoubt[1] > 0));
 }
 
-BOOST_AUTO_TEST_CASE(aLogCutAnywhereInventsNothing) {
+BOOST_AUTO_TEST_CASE(a_log_cut_anywhere_invents_nothing) {
   const std::string log = replaced(logFor("gfx90a"), HIPGAUGE_SOURCE_DIR, "");
   std::map<std::string, ResourceRemark> truth;
   for (const ResourceRemark& remark : parseRemarks(log).remarks) truth[remark.name] = remark;
@@ -182,7 +182,7 @@ BOOST_AUTO_TEST_CASE(aLogCutAnywhereInventsNothing) {
   BOOST_TEST(parseRemarks(log.substr(firstFigure)).strayLines == 9U);
 }
 
-BOOST_AUTO_TEST_CASE(linesThatTwoJobsWroteIntoAreCountedAndKept) {
+BOOST_AUTO_TEST_CASE(lines_that_two_jobs_wrote_into_are_counted_and_kept) {
   const std::string tag = " [" + std::string(remarksOn) + "]\n";
   const std::string spliced =
       "a.hip:1:1: b.hip:2:1: remark:     VGPRs: 7" + tag + "remark:     VGPRs: 9" + tag;
@@ -193,7 +193,7 @@ BOOST_AUTO_TEST_CASE(linesThatTwoJobsWroteIntoAreCountedAndKept) {
   BOOST_TEST(parsed.output == spliced);
 }
 
-BOOST_AUTO_TEST_CASE(jobsThatWriteInPiecesAreNeverMisattributed) {
+BOOST_AUTO_TEST_CASE(jobs_that_write_in_pieces_are_never_misattributed) {
   const std::array<std::string, 2> logs{
       replaced(logFor("gfx90a"), HIPGAUGE_SOURCE_DIR, ""),
       replaced(

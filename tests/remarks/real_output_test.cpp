@@ -60,9 +60,9 @@ ParsedRemarks parseAndCompare(const TempDir& folder, const std::string& compiler
   return parsed;
 }
 
-BOOST_AUTO_TEST_SUITE(realOutput)
+BOOST_AUTO_TEST_SUITE(real_output)
 
-BOOST_AUTO_TEST_CASE(remarksAgreeWithTheBinary) {
+BOOST_AUTO_TEST_CASE(remarks_agree_with_the_binary) {
   const TempDir folder;
   for (const std::string& compiler : compilers) {
     // AGPRs in a file of their own, in the VGPRs' file, and not at all.
@@ -75,7 +75,7 @@ BOOST_AUTO_TEST_CASE(remarksAgreeWithTheBinary) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(otherOutputKeepsEveryByte) {
+BOOST_AUTO_TEST_CASE(other_output_keeps_every_byte) {
   const TempDir folder;
   for (const std::string& compiler : compilers) {
     for (const char* flag : {"-O3", "-fcolor-diagnostics", "--save-temps"}) {
@@ -86,7 +86,7 @@ BOOST_AUTO_TEST_CASE(otherOutputKeepsEveryByte) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(otherDiagnosticFormats) {
+BOOST_AUTO_TEST_CASE(other_diagnostic_formats) {
   const TempDir folder;
   for (const char* flag :
        {"-fdiagnostics-format=msvc", "-fno-diagnostics-show-option", "-fno-caret-diagnostics"}) {
@@ -96,7 +96,7 @@ BOOST_AUTO_TEST_CASE(otherDiagnosticFormats) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(errorsSurviveAFailedCompile) {
+BOOST_AUTO_TEST_CASE(errors_survive_a_failed_compile) {
   const TempDir folder;
   for (const std::string& compiler : compilers) {
     BOOST_TEST_INFO_SCOPE(compiler);
@@ -107,7 +107,7 @@ BOOST_AUTO_TEST_CASE(errorsSurviveAFailedCompile) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(anErrorKeepsTheIncludeStackThatARemarkTook) {
+BOOST_AUTO_TEST_CASE(an_error_keeps_the_include_stack_that_a_remark_took) {
   const TempDir folder;
   for (const char* flag : {"-O3", "-fcolor-diagnostics"}) {
     const ParsedRemarks parsed =
@@ -116,7 +116,7 @@ BOOST_AUTO_TEST_CASE(anErrorKeepsTheIncludeStackThatARemarkTook) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(theLinkerPrintsRemarksUnderLto) {
+BOOST_AUTO_TEST_CASE(the_linker_prints_remarks_under_lto) {
   const TempDir folder;
   const Outcome outcome =
       compileSample(folder, HIPGAUGE_CLANG, {"--offload-arch=gfx90a", "-foffload-lto", remarksOn});
@@ -125,7 +125,7 @@ BOOST_AUTO_TEST_CASE(theLinkerPrintsRemarksUnderLto) {
   BOOST_TEST(!contains(parsed.output, "GPRs"));
 }
 
-BOOST_AUTO_TEST_CASE(severalTargetsAreFlaggedNotGuessed) {
+BOOST_AUTO_TEST_CASE(several_targets_are_flagged_not_guessed) {
   const TempDir folder;
   const ParsedRemarks parsed =
       parseAndCompare(folder, HIPGAUGE_CLANG, {"--offload-arch=gfx90a,gfx1030"});
@@ -138,7 +138,7 @@ BOOST_AUTO_TEST_CASE(severalTargetsAreFlaggedNotGuessed) {
   BOOST_TEST(possiblyGfx90a == sampleKernels);
 }
 
-BOOST_AUTO_TEST_CASE(symbolicFiguresAreUnknown) {
+BOOST_AUTO_TEST_CASE(symbolic_figures_are_unknown) {
   const TempDir folder;
   const std::string source = folder.write(
       "indirect.hip", "extern \"C\" __attribute__((global)) void indirect(void (*f)()) { f(); }\n");
@@ -152,7 +152,7 @@ BOOST_AUTO_TEST_CASE(symbolicFiguresAreUnknown) {
 }
 
 #ifdef HIPGAUGE_CLANG_15
-BOOST_AUTO_TEST_CASE(deviceFunctionsHaveNoFigures) {
+BOOST_AUTO_TEST_CASE(device_functions_have_no_figures) {
   const TempDir folder;
   const ParsedRemarks parsed = parseRemarks(
       compileSample(folder, HIPGAUGE_CLANG_15, {"--offload-arch=gfx90a", remarksOn}).err);

@@ -175,6 +175,8 @@ void sweep(hg::Device gpu, const std::string& mode, Findings& findings) {
 
 }  // namespace
 
+BOOST_AUTO_TEST_SUITE(hip_oracle)
+
 BOOST_AUTO_TEST_CASE(every_difference_from_hip_has_a_named_cause) {
   Findings findings;
   for (int ordinal = 0; ordinal < hg::Device::count(); ++ordinal) {
@@ -197,3 +199,5 @@ BOOST_AUTO_TEST_CASE(every_difference_from_hip_has_a_named_cause) {
                departure.name << " is not documented");
   }
 }
+
+BOOST_AUTO_TEST_SUITE_END()

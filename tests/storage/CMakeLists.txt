@@ -1,1 +1,5 @@
-hipgauge_add_test(usage SOURCES usage_test.cpp LIBRARIES hipgauge::storage)
+hipgauge_add_test(storage
+  SOURCES
+    tuning_cache_test.cpp
+    usage_test.cpp
+)

@@ -2,8 +2,9 @@
 #include <boost/test/unit_test.hpp>
 #include <filesystem>
 #include <hipgauge/storage.hpp>
-#include <support/files.hpp>
 #include <thread>
+
+#include "support/files.hpp"
 
 namespace hipgauge::test {
 namespace {
@@ -22,9 +23,9 @@ void checkThrows(const Action& action, ErrorCode code, const std::string& path,
   });
 }
 
-BOOST_AUTO_TEST_SUITE(usageFiles)
+BOOST_AUTO_TEST_SUITE(usage)
 
-BOOST_AUTO_TEST_CASE(version1IsReadAndWrittenAsItIs) {
+BOOST_AUTO_TEST_CASE(version1_is_read_and_written_as_it_is) {
   const std::vector<KernelUsage> kernels = readUsageFile(version1).value();
   const KernelAttributes& gemm = kernels.at(0).attributes;
   BOOST_TEST(kernels[0].target == "gfx90a:xnack-");
@@ -39,14 +40,14 @@ BOOST_AUTO_TEST_CASE(version1IsReadAndWrittenAsItIs) {
   BOOST_TEST(readFile(folder / "new/folder/usage.json") == readFile(version1));
 }
 
-BOOST_AUTO_TEST_CASE(aMissingFileIsUnknownAndAnEmptyListIsNot) {
+BOOST_AUTO_TEST_CASE(a_missing_file_is_unknown_and_an_empty_list_is_not) {
   const TempDir folder;
   BOOST_TEST(!readUsageFile(folder / "absent/usage.json").has_value());
   writeUsageFile(folder / usageFileName, {});
   BOOST_TEST(readUsageFile(folder / usageFileName).value().empty());
 }
 
-BOOST_AUTO_TEST_CASE(aCorruptFileIsAnErrorThatNamesIt) {
+BOOST_AUTO_TEST_CASE(a_corrupt_file_is_an_error_that_names_it) {
   const TempDir folder;
   const std::string head = R"({"schemaVersion": 1, "kernels": [)";
   const std::vector<std::pair<std::string, std::string>> cases{
@@ -73,7 +74,7 @@ BOOST_AUTO_TEST_CASE(aCorruptFileIsAnErrorThatNamesIt) {
               "directory");
 }
 
-BOOST_AUTO_TEST_CASE(aNewerFileIsRefusedAndLeftAlone) {
+BOOST_AUTO_TEST_CASE(a_newer_file_is_refused_and_left_alone) {
   const TempDir folder;
   const std::string text = R"({"kernels": [["a new layout"]], "schemaVersion": 2})";
   const std::string path = folder.write(usageFileName, text);
@@ -82,7 +83,7 @@ BOOST_AUTO_TEST_CASE(aNewerFileIsRefusedAndLeftAlone) {
   BOOST_TEST(readFile(path) == text);
 }
 
-BOOST_AUTO_TEST_CASE(filesAreReadAsEditorsSaveThem) {
+BOOST_AUTO_TEST_CASE(files_are_read_as_editors_save_them) {
   const TempDir folder;
   const std::u16string text =
       u"{\"schemaVersion\": 1,\r\n\"kernels\": [{\"name\": \"\u00e9\U0001F600\", \"numRegs\": 7, "
@@ -102,7 +103,7 @@ BOOST_AUTO_TEST_CASE(filesAreReadAsEditorsSaveThem) {
       2U);
 }
 
-BOOST_AUTO_TEST_CASE(aReaderNeverSeesHalfAFile) {
+BOOST_AUTO_TEST_CASE(a_reader_never_sees_half_a_file) {
   const TempDir folder;
   const std::string path = folder / usageFileName;
   const auto write = [&](int registers) {
@@ -125,7 +126,7 @@ BOOST_AUTO_TEST_CASE(aReaderNeverSeesHalfAFile) {
   BOOST_TEST(std::distance(fs::directory_iterator(folder.path()), {}) == 1);
 }
 
-BOOST_AUTO_TEST_CASE(aLinkAndPermissionsSurviveAWrite) {
+BOOST_AUTO_TEST_CASE(a_link_and_permissions_survive_a_write) {
   const TempDir folder;
   const std::string real = folder.write("real.json", "");
   const fs::perms groupWritable = fs::perms::owner_all | fs::perms::group_write;
@@ -136,7 +137,7 @@ BOOST_AUTO_TEST_CASE(aLinkAndPermissionsSurviveAWrite) {
   BOOST_TEST((fs::status(real).permissions() == groupWritable));
 }
 
-BOOST_AUTO_TEST_CASE(tritonAndTileLangCountSpillsDifferently) {
+BOOST_AUTO_TEST_CASE(triton_and_tile_lang_count_spills_differently) {
   constexpr KernelAttributes spilling{128, 48, 512, 0, 20, 0, 11};
   static_assert(tritonNumbers(spilling).n_regs == 128 &&
                 tritonNumbers(spilling).n_max_threads == 512);
@@ -145,7 +146,7 @@ BOOST_AUTO_TEST_CASE(tritonAndTileLangCountSpillsDifferently) {
   BOOST_TEST(!tileLangNumbers({128, 48, 512, 0}).n_spills.has_value());
 }
 
-BOOST_AUTO_TEST_CASE(aRecorderSeesItsOwnScopeAndThread) {
+BOOST_AUTO_TEST_CASE(a_recorder_sees_its_own_scope_and_thread) {
   const auto compile = [](const char* name) { UsageRecorder::record({{name, "gfx942", {}}}); };
   const auto namesIn = [](const UsageRecorder& recorder) {
     std::string names;

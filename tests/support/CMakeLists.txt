@@ -1,7 +1,13 @@
+# Boost.Test uses __COUNTER__. A target of its own, so that the flag comes after -Wpedantic.
+add_library(hipgauge_allow_counter INTERFACE)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 22)
+  target_compile_options(hipgauge_allow_counter INTERFACE -Wno-c2y-extensions)
+endif()
+
 add_library(hipgauge_test_support STATIC files.cpp main.cpp process.cpp)
 target_include_directories(hipgauge_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(hipgauge_test_support PUBLIC
-  hipgauge::model hipgauge_warnings Boost::unit_test_framework)
+  hipgauge::model hipgauge_warnings hipgauge_allow_counter Boost::unit_test_framework)
 target_compile_definitions(hipgauge_test_support PUBLIC
   BOOST_TEST_DYN_LINK
   HIPGAUGE_CLI="${PROJECT_BINARY_DIR}/hipgauge"
@@ -10,17 +16,51 @@ target_compile_definitions(hipgauge_test_support PUBLIC
 # Tests spend their time compiling, not running.
 target_compile_options(hipgauge_test_support PUBLIC -O0)
 
-# hipgauge_add_test(<name> SOURCES ... [LIBRARIES ...] [DEFINITIONS ...] [DEPENDS ...] [NO_CTEST])
-# Builds <name>_test with Boost.Test and, unless NO_CTEST, runs it as the test <name>.
+# Parsing these is most of a test's compile time. None of hipgauge's headers belongs here, since
+# tests differ in its switches. GCC gains nothing once nlohmann-json is among them.
+target_precompile_headers(hipgauge_test_support PRIVATE
+  <boost/test/unit_test.hpp> <filesystem> <functional> <mutex> <optional> <random> <thread>
+  $<$<CXX_COMPILER_ID:Clang>:<nlohmann/json.hpp$<ANGLE-R>>)
+target_link_libraries(hipgauge_test_support PRIVATE nlohmann_json::nlohmann_json)
+# It names the test module before it includes Boost.Test.
+set_source_files_properties(main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
+# hipgauge_add_test_library(<name> STATIC|OBJECT <source>...): code that tests share.
+function(hipgauge_add_test_library name)
+  add_library(${name} ${ARGN})
+  target_link_libraries(${name} PUBLIC hipgauge_test_support)
+  target_precompile_headers(${name} REUSE_FROM hipgauge_test_support)
+endfunction()
+
+# hipgauge_add_test(<name> SOURCES ... [LIBRARIES ...] [DEFINITIONS ...] [DEPENDS ...]
+#                   [HEADER_ONLY] [SANITIZE <list>] [COST <seconds>] [NO_CTEST])
+# Builds <name>_test with Boost.Test and, unless NO_CTEST, runs it as the test <name>. It links the
+# compiled library, unless it is HEADER_ONLY or SANITIZE has to reach the library's bodies.
+# ctest starts the tests of highest COST first.
 function(hipgauge_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_CTEST" "" "SOURCES;LIBRARIES;DEFINITIONS;DEPENDS")
-  add_executable(${name}_test ${arg_SOURCES})
-  target_link_libraries(${name}_test PRIVATE hipgauge_test_support ${arg_LIBRARIES})
-  target_compile_definitions(${name}_test PRIVATE ${arg_DEFINITIONS})
+  cmake_parse_arguments(PARSE_ARGV 1 arg "HEADER_ONLY;NO_CTEST" "SANITIZE;COST"
+    "SOURCES;LIBRARIES;DEFINITIONS;DEPENDS")
+  set(target ${name}_test)
+  add_executable(${target} ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE hipgauge_test_support ${arg_LIBRARIES})
+  target_compile_definitions(${target} PRIVATE ${arg_DEFINITIONS})
+  if(arg_SANITIZE)
+    target_compile_options(${target} PRIVATE -fsanitize=${arg_SANITIZE} -fno-sanitize-recover=all)
+    target_link_options(${target} PRIVATE -fsanitize=${arg_SANITIZE})
+  elseif(NOT arg_HEADER_ONLY)
+    target_link_libraries(${target} PRIVATE hipgauge::compiled_model)
+  endif()
+  # A precompiled header serves only the sanitizers that leave the preprocessor alone.
+  if(NOT arg_SANITIZE MATCHES address)
+    target_precompile_headers(${target} REUSE_FROM hipgauge_test_support)
+  endif()
   if(arg_DEPENDS)
-    add_dependencies(${name}_test ${arg_DEPENDS})
+    add_dependencies(${target} ${arg_DEPENDS})
   endif()
   if(NOT arg_NO_CTEST)
-    add_test(NAME ${name} COMMAND ${name}_test)
+    add_test(NAME ${name} COMMAND ${target})
+    if(arg_COST)
+      set_tests_properties(${name} PROPERTIES COST ${arg_COST})
+    endif()
   endif()
 endfunction()

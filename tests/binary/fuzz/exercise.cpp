@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "../forge.hpp"
-#include "input/pattern.hpp"
 
 namespace hipgauge::test {
 namespace {
@@ -71,7 +70,6 @@ void exerciseDemangler(std::string_view name) {
   name = {copy.data(), copy.size()};
   require(demangle(name).size() <= 1024 * name.size(), "a demangled name is bounded");
   require(detail::plainName(name).size() <= 1024 * name.size(), "a plain name is bounded");
-  require(detail::matchesKernel(name, name), "a name matches itself");
 }
 
 }  // namespace hipgauge::test

@@ -1,15 +1,18 @@
-#include <binary/oracle.hpp>
 #include <boost/test/unit_test.hpp>
 #include <nlohmann/json.hpp>
 #include <set>
 #include <sstream>
-#include <support/files.hpp>
-#include <support/process.hpp>
+
+#include "binary/oracle.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
 
 namespace hipgauge::test {
 namespace {
 
-BOOST_AUTO_TEST_CASE(checkNamesExactlyTheKernelsThatLlvmSaysSpill) {
+BOOST_AUTO_TEST_SUITE(rocsparse)
+
+BOOST_AUTO_TEST_CASE(check_names_exactly_the_kernels_that_llvm_says_spill) {
   std::set<std::string> byLlvm;
   for (const std::string& fingerprint : fingerprintsByLlvmOfBundles({HIPGAUGE_ROCSPARSE})) {
     std::istringstream line(fingerprint);
@@ -32,7 +35,7 @@ BOOST_AUTO_TEST_CASE(checkNamesExactlyTheKernelsThatLlvmSaysSpill) {
   BOOST_TEST(named == byLlvm, boost::test_tools::per_element());
 }
 
-BOOST_AUTO_TEST_CASE(aWholeLibraryEqualsItsOwnBaseline) {
+BOOST_AUTO_TEST_CASE(a_whole_library_equals_its_own_baseline) {
   const TempDir folder;
   const std::string baseline = folder / "baseline.json";
   BOOST_TEST(runCli({"check", HIPGAUGE_ROCSPARSE, "--baseline", baseline, "--update"}).status == 0);
@@ -41,6 +44,8 @@ BOOST_AUTO_TEST_CASE(aWholeLibraryEqualsItsOwnBaseline) {
   BOOST_TEST(contains(runCli({"diff", baseline, HIPGAUGE_ROCSPARSE}).out,
                       "0 changed (0 lost occupancy), 0 added, 0 removed"));
 }
+
+BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace
 }  // namespace hipgauge::test

@@ -79,6 +79,8 @@ struct Case {
 
 }  // namespace
 
+BOOST_AUTO_TEST_SUITE(launch_properties)
+
 BOOST_AUTO_TEST_CASE(a_launch_is_valid_and_none_is_missed) {
   hg::test::Dice dice(5);
   int found = 0;
@@ -112,3 +114,5 @@ BOOST_AUTO_TEST_CASE(the_tuner_proposes_only_valid_launches_and_none_twice) {
     BOOST_TEST((seen.at(0) == first));
   }
 }
+
+BOOST_AUTO_TEST_SUITE_END()

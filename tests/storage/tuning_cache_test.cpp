@@ -51,7 +51,7 @@ BOOST_AUTO_TEST_CASE(every_part_of_the_key_counts) {
 }
 
 BOOST_AUTO_TEST_CASE(version_1_stays_readable_however_it_was_saved) {
-  const std::string sample = readFile(HIPGAUGE_SOURCE_DIR "/tests/launch/tuning_cache_v1.json");
+  const std::string sample = readFile(HIPGAUGE_SOURCE_DIR "/tests/storage/tuning_cache_v1.json");
   std::string utf16 = "\xFF\xFE";
   for (const char c : sample)
     utf16 += c == '\n' ? std::string("\r\0\n\0", 4) : std::string{c, '\0'};

@@ -1,11 +1,11 @@
-#include "fixtures.hpp"
+#include "cli/fixtures.hpp"
 
 namespace hipgauge::test {
 namespace {
 
 BOOST_FIXTURE_TEST_SUITE(check, TempDir)
 
-BOOST_AUTO_TEST_CASE(eachLimitHoldsAtItsValueAndFailsOnePast) {
+BOOST_AUTO_TEST_CASE(each_limit_holds_at_its_value_and_fails_one_past) {
   const std::string file =
       usageFile(*this, "a.json", {{"gemm", 136, 3, 2, "gfx942", R"({"sharedSizeBytes": 1024})"}});
   const std::vector<Words> cases{
@@ -22,7 +22,7 @@ BOOST_AUTO_TEST_CASE(eachLimitHoldsAtItsValueAndFailsOnePast) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(theFixForWavesReachesTheLimit) {
+BOOST_AUTO_TEST_CASE(the_fix_for_waves_reaches_the_limit) {
   const auto check = [&](const Entry& kernel, const char* waves) {
     return runCli({"check", usageFile(*this, "a.json", {kernel}), "--min-waves", waves});
   };
@@ -37,7 +37,7 @@ BOOST_AUTO_TEST_CASE(theFixForWavesReachesTheLimit) {
       1, {"over the kernel's launch bound of 256"});
 }
 
-BOOST_AUTO_TEST_CASE(aBinaryAndItsJsonGiveOneVerdict) {
+BOOST_AUTO_TEST_CASE(a_binary_and_its_json_give_one_verdict) {
   const Outcome direct = runCli({"check", sampleBinary(), "--max-spills", "0", "--json"});
   expect(direct, 1);
   expectEqual(pick(direct.out, {"/name", "/target", "/findings/0/kind"}),
@@ -48,7 +48,7 @@ BOOST_AUTO_TEST_CASE(aBinaryAndItsJsonGiveOneVerdict) {
          {"FAIL spills", "1,024 threads leave each 128 registers"});
 }
 
-BOOST_AUTO_TEST_CASE(filtersSelectByTargetAndName) {
+BOOST_AUTO_TEST_CASE(filters_select_by_target_and_name) {
   const auto check = [](Words flags) {
     flags.insert(flags.begin(), {"check", sampleBinary(), "--max-spills", "0"});
     return runCli(flags);
@@ -61,7 +61,7 @@ BOOST_AUTO_TEST_CASE(filtersSelectByTargetAndName) {
   expect(check({"--kernel", "misspelt"}), 1, {"no kernels were found", "matches 'misspelt'"});
 }
 
-BOOST_AUTO_TEST_CASE(whatCannotBeKnownFails) {
+BOOST_AUTO_TEST_CASE(what_cannot_be_known_fails) {
   const auto check = [&](const std::string& changes, const char* flag) {
     return runCli(
         {"check", usageFile(*this, "a.json", {{"k", 8, 0, 0, "gfx942", changes}}), flag, "8"});
@@ -76,7 +76,7 @@ BOOST_AUTO_TEST_CASE(whatCannotBeKnownFails) {
          {"cannot know its scratch", "recursion"});
 }
 
-BOOST_AUTO_TEST_CASE(findingNoKernelsFails) {
+BOOST_AUTO_TEST_CASE(finding_no_kernels_fails) {
   runOrThrow(
       {HIPGAUGE_CXX, "-c", write("host.cpp", "int f() { return 0; }"), "-o", *this / "host.o"});
   for (const std::string& input : {*this / "host.o", path(), usageFile(*this, "none.json", {})}) {
@@ -85,7 +85,7 @@ BOOST_AUTO_TEST_CASE(findingNoKernelsFails) {
   expect(runCli({"check", *this / "host.o", sampleBinary(), "--max-regs", "512"}), 0);
 }
 
-BOOST_AUTO_TEST_CASE(badInputIsNoVerdict) {
+BOOST_AUTO_TEST_CASE(bad_input_is_no_verdict) {
   const std::string cut = write("build/cut.hsaco", readFile(sampleBinary()).substr(0, 5000));
   const std::string good = usageFile(*this, "build/resource_usage.json", {{"k"}});
   for (const std::string& input :
@@ -99,7 +99,7 @@ BOOST_AUTO_TEST_CASE(badInputIsNoVerdict) {
   expect(runCli({"check", good, "--max-spills", "0", "--markdown", good}), 2, {"overwrite"});
 }
 
-BOOST_AUTO_TEST_CASE(aDirectoryCountsEachKernelOnce) {
+BOOST_AUTO_TEST_CASE(a_directory_counts_each_kernel_once) {
   write("cache/a/kernels.hsaco", readFile(sampleBinary()));
   write("cache/a/resource_usage.json", runCli({"inspect", sampleBinary(), "--json"}).out);
   usageFile(*this, "cache/b/gemm.o.resource_usage.json", {{"gemm"}});
@@ -107,7 +107,7 @@ BOOST_AUTO_TEST_CASE(aDirectoryCountsEachKernelOnce) {
   expect(runCli({"check", *this / "cache", "--max-regs", "512"}), 0, {"11 kernels"});
 }
 
-BOOST_AUTO_TEST_CASE(namesStayTextInMarkdownAndOnTheTerminal) {
+BOOST_AUTO_TEST_CASE(names_stay_text_in_markdown_and_on_the_terminal) {
   const std::string file = usageFile(*this, "a.json", {{"a|b`c\n@team <img>\x1b[2J", 128, 1}});
   const Outcome outcome =
       runCli({"check", file, "--max-spills", "0", "--markdown", *this / "summary.md"});
@@ -119,7 +119,7 @@ BOOST_AUTO_TEST_CASE(namesStayTextInMarkdownAndOnTheTerminal) {
       contains(lines[4], "| `` a\\|b`c\\x0a@team <img>\\x1b[2J `` | ` gfx942 ` | **Fails**"));
 }
 
-BOOST_AUTO_TEST_CASE(markdownFitsACommentAndMayGoToARedirectedStream) {
+BOOST_AUTO_TEST_CASE(markdown_fits_a_comment_and_may_go_to_a_redirected_stream) {
   std::vector<Entry> kernels(2000, {"", 128, 1});
   for (std::size_t i = 0; i < kernels.size(); ++i) kernels[i].name = "k" + std::to_string(i);
   const Outcome outcome = runCli({"check", usageFile(*this, "a.json", kernels), "--max-spills", "0",

@@ -2,9 +2,10 @@
 
 #include <boost/test/unit_test.hpp>
 #include <string>
-#include <support/files.hpp>
-#include <support/process.hpp>
 #include <vector>
+
+#include "support/files.hpp"
+#include "support/process.hpp"
 
 namespace hipgauge::test {
 

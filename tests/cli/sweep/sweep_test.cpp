@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "fixtures.hpp"
+#include "cli/fixtures.hpp"
 
 namespace hipgauge::test {
 namespace {
@@ -66,7 +66,7 @@ constexpr const char* stubbornCompiler = "trap '' TERM; sleep 300 & printf '%s\\
 
 BOOST_FIXTURE_TEST_SUITE(sweep, Tree)
 
-BOOST_AUTO_TEST_CASE(goodBrokenHangingAndSpillingInstances) {
+BOOST_AUTO_TEST_CASE(good_broken_hanging_and_spilling_instances) {
   instance("fwd/f32/reverse_2.cpp", 2);
   instance("fwd/f32/reverse_10.cpp", 10);
   instance("fwd/f32/reverse_3.cpp", 3);
@@ -107,7 +107,7 @@ BOOST_AUTO_TEST_CASE(goodBrokenHangingAndSpillingInstances) {
           "note: in instantiation of"});
 }
 
-BOOST_AUTO_TEST_CASE(hipccIsTheDefaultCompiler) {
+BOOST_AUTO_TEST_CASE(hipcc_is_the_default_compiler) {
   write("tree/a_1.cpp",
         "#include <hip/hip_runtime.h>\n__global__ void fill(float* p) { *p = 1; }\n");
   const std::string folder = std::filesystem::path(HIPGAUGE_HIPCC).parent_path();
@@ -117,7 +117,7 @@ BOOST_AUTO_TEST_CASE(hipccIsTheDefaultCompiler) {
   BOOST_TEST(readFile(blacklist).empty());
 }
 
-BOOST_AUTO_TEST_CASE(filtersAndNaturalOrder) {
+BOOST_AUTO_TEST_CASE(filters_and_natural_order) {
   for (const char* name : {"fwd/t10/a_1.cpp", "fwd/t2/a_11.cpp", "fwd/t2/a_1.cpp", "fwd/t2/a_2.hip",
                            "fwd_v2/t2/b1.cpp", "top_01.cpp", "fwd/t2/a_3.hpp", ".git/a_1.cpp"}) {
     write(std::string("tree/") + name, "");
@@ -135,7 +135,7 @@ BOOST_AUTO_TEST_CASE(filtersAndNaturalOrder) {
   expect(sweep({"--compiler", "no-such-compiler"}), 2, {"no-such-compiler: cannot run"});
 }
 
-BOOST_AUTO_TEST_CASE(theShardsBlacklistsAddUpToTheWhole) {
+BOOST_AUTO_TEST_CASE(the_shards_blacklists_add_up_to_the_whole) {
   for (int i = 0; i < 7; ++i)
     write("tree/d" + std::to_string(i % 2) + "/a_" + std::to_string(i) + ".cpp", "");
   const std::string compiler =
@@ -156,7 +156,7 @@ BOOST_AUTO_TEST_CASE(theShardsBlacklistsAddUpToTheWhole) {
     expect(sweep({"--shard", shard}), 2, {"from 1 to N"});
 }
 
-BOOST_AUTO_TEST_CASE(jobsRunSideBySide) {
+BOOST_AUTO_TEST_CASE(jobs_run_side_by_side) {
   write("tree/a.cpp", "");
   write("tree/b.cpp", "");
   // Each waits until the other has started.
@@ -168,7 +168,7 @@ BOOST_AUTO_TEST_CASE(jobsRunSideBySide) {
          {"cannot know the object's resources"});
 }
 
-BOOST_AUTO_TEST_CASE(aFailureWithNoErrorLineStillHasAKey) {
+BOOST_AUTO_TEST_CASE(a_failure_with_no_error_line_still_has_a_key) {
   write("tree/a.cpp", "");
   for (const Words& failure :
        {Words{"kill -KILL $$", "the compiler was ended by signal 9"},
@@ -183,14 +183,14 @@ BOOST_AUTO_TEST_CASE(aFailureWithNoErrorLineStillHasAKey) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(aTimeoutEndsTheWholeProcessGroup) {
+BOOST_AUTO_TEST_CASE(a_timeout_ends_the_whole_process_group) {
   write("tree/a.cpp", "");
   expect(sweep({"--compiler", script(stubbornCompiler + std::string("wait")), "--timeout", "1"}), 1,
          {"timed out after 1 s"});
   expectEnded(2);
 }
 
-BOOST_AUTO_TEST_CASE(ctrlCEndsEveryCompilerAndKeepsTheOldBlacklist) {
+BOOST_AUTO_TEST_CASE(ctrl_c_ends_every_compiler_and_keeps_the_old_blacklist) {
   for (const char* name : {"tree/a.cpp", "tree/b.cpp", "tree/c.cpp"}) write(name, "");
   write("blacklist.txt", "old\n");
   write("scratch/.keep", "");
@@ -205,7 +205,7 @@ BOOST_AUTO_TEST_CASE(ctrlCEndsEveryCompilerAndKeepsTheOldBlacklist) {
 }
 
 #ifdef HIPGAUGE_CCACHE
-BOOST_AUTO_TEST_CASE(aSecondSweepComesFromCcacheWithTheSameFigures) {
+BOOST_AUTO_TEST_CASE(a_second_sweep_comes_from_ccache_with_the_same_figures) {
   instance("a_1.cpp", 2);
   instance("a_2.cpp", 150);
   // Ccache takes no direct hit on a source that was written this second.

@@ -1,7 +1,8 @@
-#include "fixtures.hpp"
+#include "cli/fixtures.hpp"
 
 #include <nlohmann/json.hpp>
-#include <remarks/compilers.hpp>
+
+#include "remarks/compilers.hpp"
 
 namespace hipgauge::test {
 

@@ -1,4 +1,4 @@
-#include "fixtures.hpp"
+#include "cli/fixtures.hpp"
 
 namespace hipgauge::test {
 namespace {
@@ -7,7 +7,7 @@ const Entry gemm{"gemm", 120};
 const Entry gemmTail{"gemmTail", 136, 2};
 
 struct WithBaseline : TempDir {
-  const std::string original = readFile(HIPGAUGE_SOURCE_DIR "/tests/gate/baseline_v1.json");
+  const std::string original = readFile(HIPGAUGE_SOURCE_DIR "/tests/cli/gate/baseline_v1.json");
   const std::string file = write("baseline.json", original);
 
   [[nodiscard]] Outcome check(const std::vector<Entry>& kernels, Words flags = {}) const {
@@ -19,13 +19,13 @@ struct WithBaseline : TempDir {
 
 BOOST_FIXTURE_TEST_SUITE(baseline, WithBaseline)
 
-BOOST_AUTO_TEST_CASE(version1PassesAndSurvivesAnUpdateUnchanged) {
+BOOST_AUTO_TEST_CASE(version1_passes_and_survives_an_update_unchanged) {
   expect(check({gemmTail, gemm}, {"--strict"}), 0);
   expect(check({gemmTail, gemm}, {"--update"}), 0, {"wrote 2 kernels"});
   BOOST_TEST(readFile(file) == original);
 }
 
-BOOST_AUTO_TEST_CASE(aLostWaveOrMoreSpillsFail) {
+BOOST_AUTO_TEST_CASE(a_lost_wave_or_more_spills_fail) {
   expect(check({{"gemm", 136}, gemmTail}), 1,
          {"FAIL gemm ", "waves per SIMD 4 -> 3", "8 fewer VGPRs give 4 waves"});
   expect(check({gemm, {"gemmTail", 136, 3}}), 1,
@@ -35,7 +35,7 @@ BOOST_AUTO_TEST_CASE(aLostWaveOrMoreSpillsFail) {
          {"cannot know its VGPR spills"});
 }
 
-BOOST_AUTO_TEST_CASE(harmlessChangesAreNotesUnlessStrict) {
+BOOST_AUTO_TEST_CASE(harmless_changes_are_notes_unless_strict) {
   const std::vector<Entry> kernels{{"gemm", 128}, {"fresh"}};
   const Outcome outcome = check(kernels, {"--json"});
   expect(outcome, 0);
@@ -46,7 +46,7 @@ BOOST_AUTO_TEST_CASE(harmlessChangesAreNotesUnlessStrict) {
   expect(check({gemm, {"gemmTail", 136}}), 0, {"better: VGPR spills 2 -> 0"});
 }
 
-BOOST_AUTO_TEST_CASE(limitsApplyByTargetAndPatternAndTheLastWins) {
+BOOST_AUTO_TEST_CASE(limits_apply_by_target_and_pattern_and_the_last_wins) {
   expect(check({{"gemmWide", 256}}), 1, {"under the minimum of 3"});
   expect(check({{"gemmWide", 256, 0, 0, "gfx90a"}, {"other", 256}}), 0);
   expect(check({{"other", 128, 1}}, {"--max-spills", "9"}), 1, {"over the limit of 0"});
@@ -55,13 +55,13 @@ BOOST_AUTO_TEST_CASE(limitsApplyByTargetAndPatternAndTheLastWins) {
   expect(check({{"gemm", 256}}, {"--update"}), 1, {"under the minimum of 3"});
 }
 
-BOOST_AUTO_TEST_CASE(renamingAKernelIsNoWayPastTheGate) {
+BOOST_AUTO_TEST_CASE(renaming_a_kernel_is_no_way_past_the_gate) {
   write("baseline.json", edited(original, R"({"maxSpills": 0},)", ""));
   expect(check({gemm, {"renamed", 128, 1}}), 1, {"not in the baseline, and has 1 spill"});
   expect(check({{"other", 128, 0, 0, "gfx90a"}}), 1, {"no limit and no baseline entry applies"});
 }
 
-BOOST_AUTO_TEST_CASE(aNewBaselineIsSortedWithALineAKernelAndTheWorstOfEachCopy) {
+BOOST_AUTO_TEST_CASE(a_new_baseline_is_sorted_with_a_line_a_kernel_and_the_worst_of_each_copy) {
   write("baseline.json", "");
   const std::vector<Entry> kernels{{"b", 136}, {"a"}, {"b", 128, 1}, {"z", 8, 0, 0, "gfx90a"}};
   expect(check(kernels, {"--update"}), 0);
@@ -74,7 +74,7 @@ BOOST_AUTO_TEST_CASE(aNewBaselineIsSortedWithALineAKernelAndTheWorstOfEachCopy) 
   BOOST_TEST(readFile(file) == text);
 }
 
-BOOST_AUTO_TEST_CASE(anUpdateChangesOnlyWhatItCovers) {
+BOOST_AUTO_TEST_CASE(an_update_changes_only_what_it_covers) {
   expect(check({gemm, {"gemmTail", 144, 2}}, {"--update", "--kernel", "Tail"}), 0);
   BOOST_TEST(readFile(file) == edited(original, "136", "144"));
   expect(check({}, {"--update"}), 1, {"no kernels were found"});
@@ -83,7 +83,7 @@ BOOST_AUTO_TEST_CASE(anUpdateChangesOnlyWhatItCovers) {
   BOOST_TEST(!contains(readFile(file), "accepted"));
 }
 
-BOOST_AUTO_TEST_CASE(editsByHandAreUnderstoodAndKept) {
+BOOST_AUTO_TEST_CASE(edits_by_hand_are_understood_and_kept) {
   write("baseline.json",
         "\xEF\xBB\xBF{\r\n\"kernels\": [\r\n"
         "{\"name\": \"z]//\\\"\", \"target\": \"gfx90a\"}, // about z\r\n"
@@ -99,7 +99,7 @@ BOOST_AUTO_TEST_CASE(editsByHandAreUnderstoodAndKept) {
   expect(check(kernels, {"--strict"}), 0);
 }
 
-BOOST_AUTO_TEST_CASE(aFileOfOnlyLimitsGainsItsKernels) {
+BOOST_AUTO_TEST_CASE(a_file_of_only_limits_gains_its_kernels) {
   for (const std::string ending : {"}", ",\n}\n", " // why\n}", " /* why */ } // end"}) {
     write("baseline.json", R"({"schemaVersion": 1, "limits": [{"maxRegs": 128}])" + ending);
     expect(check({gemm}, {"--strict"}), 0);
@@ -108,7 +108,7 @@ BOOST_AUTO_TEST_CASE(aFileOfOnlyLimitsGainsItsKernels) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(aMistakeIsNamedAndTheFileLeftAlone) {
+BOOST_AUTO_TEST_CASE(a_mistake_is_named_and_the_file_left_alone) {
   const std::vector<Words> mistakes{
       {"\"minWaves\"", "\"minWave\"", "did you mean \"minWaves\""},
       {"\"limits\"", "\"limit\"", "did you mean \"limits\""},

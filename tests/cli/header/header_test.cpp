@@ -1,4 +1,4 @@
-#include "fixtures.hpp"
+#include "cli/fixtures.hpp"
 
 namespace hipgauge::test {
 namespace {
@@ -17,7 +17,7 @@ struct WithHeader : TempDir {
 
 BOOST_FIXTURE_TEST_SUITE(header, WithHeader)
 
-BOOST_AUTO_TEST_CASE(aBinarysFiguresAreConstantExpressions) {
+BOOST_AUTO_TEST_CASE(a_binarys_figures_are_constant_expressions) {
   // The source fixes 42 VGPRs and 10 AGPRs, and 8 KiB of LDS lets eight blocks share a CU.
   expect(compileAgainst({sampleBinary()}, R"(
       #include <hipgauge/model.hpp>
@@ -31,7 +31,7 @@ BOOST_AUTO_TEST_CASE(aBinarysFiguresAreConstantExpressions) {
          0);
 }
 
-BOOST_AUTO_TEST_CASE(awkwardNamesBecomeValidIdentifiers) {
+BOOST_AUTO_TEST_CASE(awkward_names_become_valid_identifiers) {
   const std::vector<Words> names{{"_ZN4blas4gemmIfLi128EEEvPT_", "blas_gemm_float_128"},
                                  {"_Z4fillIPiLin1EEvv", "fill_int_ptr_neg1"},
                                  {"_Z4fillIiLi1EEvv", "fill_int_1"},
@@ -58,7 +58,7 @@ BOOST_AUTO_TEST_CASE(awkwardNamesBecomeValidIdentifiers) {
   expect(compileAgainst({usageFile(*this, "a.json", kernels), "--namespace", "my::app"}, code), 0);
 }
 
-BOOST_AUTO_TEST_CASE(anOverloadNeverTakesOverAName) {
+BOOST_AUTO_TEST_CASE(an_overload_never_takes_over_a_name) {
   const Entry first{"_Z5scalePf", 10};
   const std::string alone = runCli({"header", usageFile(*this, "a.json", {first})}).out;
   const std::size_t at = alone.find("scale_");
@@ -73,12 +73,12 @@ BOOST_AUTO_TEST_CASE(anOverloadNeverTakesOverAName) {
          0);
 }
 
-BOOST_AUTO_TEST_CASE(differingCopiesGiveTheCostliest) {
+BOOST_AUTO_TEST_CASE(differing_copies_give_the_costliest) {
   const std::string file = usageFile(*this, "a.json", {{"k", 64}, {"k", 136}, {"k", 128}});
   expect(runCli({"header", file}), 0, {"136,  // numRegs", "this is the costliest"});
 }
 
-BOOST_AUTO_TEST_CASE(nothingIsWrittenFromBadInput) {
+BOOST_AUTO_TEST_CASE(nothing_is_written_from_bad_input) {
   const std::string output = write("kernels.hpp", "kept");
   const std::string partial =
       usageFile(*this, "a.json", {{"k", 8, 0, 0, "gfx942", R"({"maxThreadsPerBlock": null})"}});

@@ -1,6 +1,6 @@
 // The dispatcher and the named policy, on the real runtime.
-#include "runtime/allocation_counter.hpp"
-#include "runtime/fixtures.hpp"
+#include "allocation_counter.hpp"
+#include "fixtures.hpp"
 
 using namespace hg::test;
 using hg::ErrorCode;
@@ -31,7 +31,7 @@ struct Variants {
 
 }  // namespace
 
-BOOST_FIXTURE_TEST_SUITE(dispatch, Variants)
+BOOST_FIXTURE_TEST_SUITE(dispatcher, Variants)
 
 BOOST_AUTO_TEST_CASE(the_winner_depends_on_the_problem_and_is_launched) {
   const Stream stream;

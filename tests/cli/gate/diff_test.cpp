@@ -1,11 +1,11 @@
-#include "fixtures.hpp"
+#include "cli/fixtures.hpp"
 
 namespace hipgauge::test {
 namespace {
 
 BOOST_FIXTURE_TEST_SUITE(diff, TempDir)
 
-BOOST_AUTO_TEST_CASE(lostOccupancyComesFirstAndTheLargestLossLeads) {
+BOOST_AUTO_TEST_CASE(lost_occupancy_comes_first_and_the_largest_loss_leads) {
   const std::string before = usageFile(*this, "old.json",
                                        {{"a-gone"},
                                         {"b-better", 136},
@@ -36,7 +36,7 @@ BOOST_AUTO_TEST_CASE(lostOccupancyComesFirstAndTheLargestLossLeads) {
       {"128 null"});
 }
 
-BOOST_AUTO_TEST_CASE(copiesOfOneNameAreMatchedByTheirFigures) {
+BOOST_AUTO_TEST_CASE(copies_of_one_name_are_matched_by_their_figures) {
   const std::string before = usageFile(*this, "old.json", {{"k", 256}, {"k", 64}, {"k", 128}});
   const std::string after = usageFile(*this, "new.json", {{"k", 136}, {"k", 256}, {"k", 64}});
   expectEqual(pick(runCli({"diff", before, after, "--json"}).out, {"/old/numRegs", "/new/numRegs"}),
@@ -45,7 +45,7 @@ BOOST_AUTO_TEST_CASE(copiesOfOneNameAreMatchedByTheirFigures) {
   expect(runCli({"diff", *this / "baseline.json", after}), 0, {"0 added, 0 removed, 1 unchanged"});
 }
 
-BOOST_AUTO_TEST_CASE(aBinaryEqualsItsUsageFileAndItsBaseline) {
+BOOST_AUTO_TEST_CASE(a_binary_equals_its_usage_file_and_its_baseline) {
   const std::string usage = write("usage.json", runCli({"inspect", sampleBinary(), "--json"}).out);
   expect(runCli({"check", sampleBinary(), "--baseline", *this / "baseline.json", "--update"}), 0);
   for (const std::string& other : {sampleBinary(), usage, *this / "baseline.json"}) {
@@ -54,7 +54,7 @@ BOOST_AUTO_TEST_CASE(aBinaryEqualsItsUsageFileAndItsBaseline) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(badUsage) {
+BOOST_AUTO_TEST_CASE(bad_usage) {
   expect(runCli({"diff", sampleBinary()}), 2, {"OLD NEW"});
   expect(runCli({"diff", sampleBinary(), *this / "absent"}), 2, {*this / "absent"});
   expect(runCli({"diff", sampleBinary(), sampleBinary(), "-k", "misspelt"}), 2, {"misspelt"});

@@ -19,7 +19,7 @@ std::string outputOf(const std::vector<std::string>& command, const char* kernel
 
 }  // namespace
 
-BOOST_AUTO_TEST_SUITE(examples)
+BOOST_AUTO_TEST_SUITE(launch_examples)
 
 BOOST_AUTO_TEST_CASE(reduction) {
   BOOST_TEST(contains(outputOf({EXAMPLES_DIR "/reduction"}, "sum"), "of dynamic shared memory"));

@@ -42,7 +42,9 @@ void expectRefusal(const Words& arguments, std::string_view message) {
 
 }  // namespace
 
-BOOST_AUTO_TEST_CASE(paddingIsBlamedOnTheLdsThatCausedIt) {
+BOOST_AUTO_TEST_SUITE(occupancy_command)
+
+BOOST_AUTO_TEST_CASE(padding_is_blamed_on_the_lds_that_caused_it) {
   const TempDir dir;
   const std::string binary = compileHip(dir, std::string(sources) + "padded.hip");
   const json kernel = kernelsOf({binary, "--block", "256"}).at(0);
@@ -62,7 +64,7 @@ BOOST_AUTO_TEST_CASE(paddingIsBlamedOnTheLdsThatCausedIt) {
   BOOST_TEST(smaller["occupancy"]["blocks"] == 3);
 }
 
-BOOST_AUTO_TEST_CASE(aWavesPerEuMaximumIsNamedAsTheCause) {
+BOOST_AUTO_TEST_CASE(a_waves_per_eu_maximum_is_named_as_the_cause) {
   const TempDir dir;
   const std::string source = dir.write(
       "capped.hip",
@@ -79,7 +81,7 @@ BOOST_AUTO_TEST_CASE(aWavesPerEuMaximumIsNamedAsTheCause) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(handWrittenAssemblyIsJudgedByItsDescriptor) {
+BOOST_AUTO_TEST_CASE(hand_written_assembly_is_judged_by_its_descriptor) {
   const TempDir dir;
   hipgauge::test::runOrThrow({HIPGAUGE_CLANG, "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx942",
                               "-nogpulib", std::string(sources) + "handwritten.s", "-o",
@@ -93,7 +95,7 @@ BOOST_AUTO_TEST_CASE(handWrittenAssemblyIsJudgedByItsDescriptor) {
 }
 
 // 124 VGPRs measure 10 waves with gfx1100's register file, and clang gives 8 with gfx1102's.
-BOOST_AUTO_TEST_CASE(genericCodeIsJudgedOnTheDeviceThatRunsIt) {
+BOOST_AUTO_TEST_CASE(generic_code_is_judged_on_the_device_that_runs_it) {
   const TempDir dir;
   const std::string source =
       dir.write("generic.hip",
@@ -110,7 +112,7 @@ BOOST_AUTO_TEST_CASE(genericCodeIsJudgedOnTheDeviceThatRunsIt) {
 }
 
 // The figures are from published_cases.hpp.
-BOOST_AUTO_TEST_CASE(aKernelCanBeTypedIn) {
+BOOST_AUTO_TEST_CASE(a_kernel_can_be_typed_in) {
   const json mfma =
       kernelsOf({"--vgprs", "5", "--agprs", "128", "--device", "MI300X", "--block", "256"});
   BOOST_TEST(mfma.size() == 1U);
@@ -130,7 +132,7 @@ BOOST_AUTO_TEST_CASE(aKernelCanBeTypedIn) {
   BOOST_TEST(blocks({"--dynamic-shared", "66560"}) == 0);
 }
 
-BOOST_AUTO_TEST_CASE(withNoBlockATableOfBarsFollows) {
+BOOST_AUTO_TEST_CASE(with_no_block_a_table_of_bars_follows) {
   const Outcome all = runCli({"occupancy", "--regs", "136", "--device", "mi300x"});
   BOOST_TEST(contains(all.out, "8 fewer VGPRs give 4 waves per SIMD"));
   BOOST_TEST(contains(all.out, "cooperative grid 912 on MI300X"));
@@ -142,7 +144,7 @@ BOOST_AUTO_TEST_CASE(withNoBlockATableOfBarsFollows) {
              16U);
 }
 
-BOOST_AUTO_TEST_CASE(everyKernelOfRocrandIsExplained) {
+BOOST_AUTO_TEST_CASE(every_kernel_of_rocrand_is_explained) {
   const json kernels = kernelsOf({HIPGAUGE_ROCRAND});
   BOOST_TEST(kernels.size() == 560U);
   for (const json& kernel : kernels) {
@@ -153,7 +155,7 @@ BOOST_AUTO_TEST_CASE(everyKernelOfRocrandIsExplained) {
              561U);
 }
 
-BOOST_AUTO_TEST_CASE(manyKernelsFitATerminalWithTheLowestOccupancyFirst) {
+BOOST_AUTO_TEST_CASE(many_kernels_fit_a_terminal_with_the_lowest_occupancy_first) {
   for (const std::size_t width : {80U, 132U, 220U}) {
     const Words lines = hipgauge::test::linesOnTerminal(width, "occupancy", HIPGAUGE_ROCRAND);
     std::vector<double> percents;
@@ -170,13 +172,13 @@ BOOST_AUTO_TEST_CASE(manyKernelsFitATerminalWithTheLowestOccupancyFirst) {
 }
 
 // 65,536 / 3, rounded down to 512 bytes, is 21,504. Three one-wave blocks still leave a SIMD idle.
-BOOST_AUTO_TEST_CASE(aStepThatAddsNoWavePerSimdIsGivenInBlocks) {
+BOOST_AUTO_TEST_CASE(a_step_that_adds_no_wave_per_simd_is_given_in_blocks) {
   const Outcome outcome =
       runCli({"occupancy", "--regs", "70", "--shared", "26880", "-t", "gfx90a", "-b", "64"});
   BOOST_TEST(contains(outcome.out, "5,376 fewer bytes of LDS give 3 blocks per CU;"), outcome.out);
 }
 
-BOOST_AUTO_TEST_CASE(mistakesAreRefusedWithTheFix) {
+BOOST_AUTO_TEST_CASE(mistakes_are_refused_with_the_fix) {
   expectRefusal({"occupancy", "--regs", "8", "--device", "mi30x"}, "did you mean MI300X");
   expectRefusal({"occupancy", "--regs", "8", "--device", "gfx942"}, "use --target gfx942");
   expectRefusal({"occupancy", "--regs", "8", "--target", "gfx9422"}, "did you mean gfx942");
@@ -193,7 +195,7 @@ BOOST_AUTO_TEST_CASE(mistakesAreRefusedWithTheFix) {
   expectRefusal({"ocupancy"}, "did you mean 'occupancy'");
 }
 
-BOOST_AUTO_TEST_CASE(devicesAndHelp) {
+BOOST_AUTO_TEST_CASE(devices_and_help) {
   const json devices = json::parse(runCli({"devices", "--json"}).out).at("devices");
   std::map<std::string, int> units;
   for (const json& device : devices) units[device["name"]] = device["computeUnits"];
@@ -219,3 +221,5 @@ BOOST_AUTO_TEST_CASE(devicesAndHelp) {
         name);
   }
 }
+
+BOOST_AUTO_TEST_SUITE_END()

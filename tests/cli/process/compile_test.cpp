@@ -1,8 +1,8 @@
 // The `compile` and `remarks` subcommands.
 #include <filesystem>
-#include <remarks/compilers.hpp>
 
-#include "fixtures.hpp"
+#include "cli/fixtures.hpp"
+#include "remarks/compilers.hpp"
 
 namespace hipgauge::test {
 namespace {
@@ -31,7 +31,7 @@ const Words figures{"/name",       "/target",  "/numRegs", "/localSizeBytes", "/
 
 BOOST_FIXTURE_TEST_SUITE(compile, Workplace)
 
-BOOST_AUTO_TEST_CASE(theOutputIsTheCompilersAndTheUsageIsTheBinarys) {
+BOOST_AUTO_TEST_CASE(the_output_is_the_compilers_and_the_usage_is_the_binarys) {
   const Words command = sample({"--offload-arch=gfx1030"});
   const Outcome plain = run(command, {{}, {}, path()});
   const Outcome wrapped = compile(command);
@@ -45,7 +45,7 @@ BOOST_AUTO_TEST_CASE(theOutputIsTheCompilersAndTheUsageIsTheBinarys) {
          {"FAIL spills [gfx90a] in " + std::string(remarkSource) + ":"});
 }
 
-BOOST_AUTO_TEST_CASE(aFailureKeepsItsOutputAndLeavesNoStaleUsage) {
+BOOST_AUTO_TEST_CASE(a_failure_keeps_its_output_and_leaves_no_stale_usage) {
   usageFile(*this, "kernels.hsaco.resource_usage.json", {{"old"}});
   const Words command = sample({"-DBROKEN_IN_BACK_END"});
   const Outcome wrapped = compile(command);
@@ -54,7 +54,7 @@ BOOST_AUTO_TEST_CASE(aFailureKeepsItsOutputAndLeavesNoStaleUsage) {
   BOOST_TEST(!fs::exists(usage));
 }
 
-BOOST_AUTO_TEST_CASE(anyProgramKeepsItsStatusStreamsAndArguments) {
+BOOST_AUTO_TEST_CASE(any_program_keeps_its_status_streams_and_arguments) {
   const std::string notes = write("notes.txt", "not a usage file");
   const Outcome outcome =
       compile({"sh", "-c", R"(printf '%s|' "$@"; printf 'no newline' >&2; exit 42)", "sh", "a b",
@@ -73,7 +73,7 @@ BOOST_AUTO_TEST_CASE(anyProgramKeepsItsStatusStreamsAndArguments) {
   expect(compile(sample({}), {"--usage", "./kernels.hsaco"}), 2, {"would replace"});
 }
 
-BOOST_AUTO_TEST_CASE(withNoBinaryTheRemarksGiveWhatTheyCan) {
+BOOST_AUTO_TEST_CASE(with_no_binary_the_remarks_give_what_they_can) {
   expect(compile(sample({"-S"}), {"--usage", "asm.json"}), 0);
   const std::string stored = readFile(*this / "asm.json");
   expect(compile(sample({})), 0);
@@ -85,7 +85,7 @@ BOOST_AUTO_TEST_CASE(withNoBinaryTheRemarksGiveWhatTheyCan) {
   BOOST_TEST(!fs::exists(*this / "asm.json"));
 }
 
-BOOST_AUTO_TEST_CASE(hipccWithItsDefaultOutputName) {
+BOOST_AUTO_TEST_CASE(hipcc_with_its_default_output_name) {
   write("one.hip",
         "#include <hip/hip_runtime.h>\nextern \"C\" __global__ void one(float* p) { p[0] = 1; }\n");
   const Outcome outcome = compile({HIPGAUGE_HIPCC, "--offload-arch=gfx90a", "-c", "one.hip"});
@@ -96,7 +96,7 @@ BOOST_AUTO_TEST_CASE(hipccWithItsDefaultOutputName) {
       {"one gfx90a one.hip:2:1"});
 }
 
-BOOST_AUTO_TEST_CASE(aWholeBuildsOtherStepsAreLeftAlone) {
+BOOST_AUTO_TEST_CASE(a_whole_builds_other_steps_are_left_alone) {
   write("host.cpp", "int f() { return 0; }\n");
   write("start.s", "nop\n");
   for (const Words& step : {Words{HIPGAUGE_CXX, "-Werror", "-c", "host.cpp", "-ohost.o"},
@@ -109,7 +109,7 @@ BOOST_AUTO_TEST_CASE(aWholeBuildsOtherStepsAreLeftAlone) {
   BOOST_TEST(std::distance(fs::directory_iterator(path()), {}) == 4);
 }
 
-BOOST_AUTO_TEST_CASE(remarksReadsALogHoweverItWasSaved) {
+BOOST_AUTO_TEST_CASE(remarks_reads_a_log_however_it_was_saved) {
   const std::string log = run(sample({remarksOn}), {{}, {}, path()}).err;
   const Words built = pick(runCli({"inspect", *this / "kernels.hsaco", "--json"}).out, figures);
   std::string utf16 = "\xFF\xFE";
@@ -132,7 +132,7 @@ BOOST_AUTO_TEST_CASE(remarksReadsALogHoweverItWasSaved) {
          {"cannot have been compiled for gfx1030"});
 }
 
-BOOST_AUTO_TEST_CASE(remarksSaysWhatItCannotTell) {
+BOOST_AUTO_TEST_CASE(remarks_says_what_it_cannot_tell) {
   const std::string log = run(sample({remarksOn, "--offload-arch=gfx942"}), {{}, {}, path()}).err;
   const Outcome outcome = runCli({"remarks", "--target", "gfx90a", "--json"}, {log});
   expect(outcome, 0, {"ambiguous"});

@@ -23,6 +23,8 @@ void checkHas(const std::string& text, const std::string& part) {
 
 }  // namespace
 
+BOOST_AUTO_TEST_SUITE(programs)
+
 BOOST_AUTO_TEST_CASE(saxpy_runs_on_the_gpu_and_checks_its_result) {
   const Outcome saxpy = run({SAXPY});
   checkHas(saxpy.out, "Running on ");
@@ -112,3 +114,5 @@ BOOST_AUTO_TEST_CASE(a_code_object_follows_its_headers_and_its_settings) {
   checkHas(configure("TARGETS gfx942").err, "SOURCES names no file");
   checkHas(configure("SOURCES a.hip TARGETS gfx942 EMBED a-b").err, "C++ identifier");
 }
+
+BOOST_AUTO_TEST_SUITE_END()

@@ -1,11 +1,12 @@
 // hipgauge inspect, as a user runs it.
 
 #include <algorithm>
-#include <binary/forge.hpp>
 #include <boost/test/unit_test.hpp>
 #include <nlohmann/json.hpp>
-#include <support/files.hpp>
-#include <support/process.hpp>
+
+#include "binary/forge.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
 
 namespace hipgauge::test {
 namespace {
@@ -32,7 +33,9 @@ Outcome inspectCapped(std::size_t mebibytes, const std::string& path) {
               "--json", path});
 }
 
-BOOST_AUTO_TEST_CASE(jsonHasTheFixedFieldsAndNullForTheUnknown) {
+BOOST_AUTO_TEST_SUITE(inspect_command)
+
+BOOST_AUTO_TEST_CASE(json_has_the_fixed_fields_and_null_for_the_unknown) {
   const Outcome outcome =
       inspect({sample("handwritten.co"), "--json", "--arguments", "--metadata"});
   BOOST_TEST(outcome.status == 0);
@@ -48,21 +51,21 @@ BOOST_AUTO_TEST_CASE(jsonHasTheFixedFieldsAndNullForTheUnknown) {
   BOOST_TEST(kernel.at("metadata").at(".kernarg_segment_align") == 4);
 }
 
-BOOST_AUTO_TEST_CASE(onlyUnexplainedRegistersAreWarnedOf) {
+BOOST_AUTO_TEST_CASE(only_unexplained_registers_are_warned_of) {
   const Outcome handwritten = inspect({sample("handwritten.co")});
   BOOST_TEST(contains(handwritten.err, "states 64 VGPRs"));
   BOOST_TEST(contains(handwritten.err, "allocates 200"));
   BOOST_TEST(inspect({sample("padded.co"), sample("first.o"), HIPGAUGE_ROCRAND}).err == "");
 }
 
-BOOST_AUTO_TEST_CASE(theTableIsDemangledAndPlain) {
+BOOST_AUTO_TEST_CASE(the_table_is_demangled_and_plain) {
   const Outcome outcome = inspect({sample("v5.co"), "--arguments"});
   BOOST_TEST(contains(outcome.out, "void fill<_Float16>(_Float16*, int)"));
   BOOST_TEST(contains(outcome.out, "by_value"));
   BOOST_TEST(!contains(outcome.out, "\x1b"));
 }
 
-BOOST_AUTO_TEST_CASE(theTableFitsATerminal) {
+BOOST_AUTO_TEST_CASE(the_table_fits_a_terminal) {
   for (const std::size_t width : {80U, 132U}) {
     const std::vector<std::string> lines = linesOnTerminal(width, "inspect", HIPGAUGE_ROCRAND);
     BOOST_TEST(contains(lines.back(), "560 kernels"));
@@ -73,7 +76,7 @@ BOOST_AUTO_TEST_CASE(theTableFitsATerminal) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(filtersAndSorting) {
+BOOST_AUTO_TEST_CASE(filters_and_sorting) {
   const std::string file = sample("first.o");
   BOOST_TEST(kernelsOf(inspect({file, "--json", "--kernel", "fill<_Float16>"})).size() == 2U);
   BOOST_TEST(kernelsOf(inspect({file, "--json", "-k", "til*", "-k", "_Z4fill"})).size() == 6U);
@@ -87,7 +90,7 @@ BOOST_AUTO_TEST_CASE(filtersAndSorting) {
   BOOST_TEST(first("name").at("target") == "gfx90a:xnack-");
 }
 
-BOOST_AUTO_TEST_CASE(findingNothingIsAFailureWithAReason) {
+BOOST_AUTO_TEST_CASE(finding_nothing_is_a_failure_with_a_reason) {
   const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
       {{sample("first.o"), "--kernel", "tilde"}, "did you mean tiled"},
       {{sample("first.o"), "--target", "gfx942"}, "gfx90a:xnack-"},
@@ -105,14 +108,14 @@ BOOST_AUTO_TEST_CASE(findingNothingIsAFailureWithAReason) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(standardInputFromAPipe) {
+BOOST_AUTO_TEST_CASE(standard_input_from_a_pipe) {
   const Outcome outcome = run({"sh", "-c", R"(cat "$1" | "$0" inspect --json -)", HIPGAUGE_CLI,
                                sample("plain-then-compressed.so")});
   BOOST_TEST(kernelsOf(outcome).size() == 16U);
   BOOST_TEST(kernelsOf(outcome).at(0).at("file") == "<stdin>");
 }
 
-BOOST_AUTO_TEST_CASE(aBadFileSetsTheStatusAndHidesNothing) {
+BOOST_AUTO_TEST_CASE(a_bad_file_sets_the_status_and_hides_nothing) {
   const TempDir folder;
   folder.write("good", readFile(sample("v5.co")));
   folder.write("README", "no binary");
@@ -126,7 +129,7 @@ BOOST_AUTO_TEST_CASE(aBadFileSetsTheStatusAndHidesNothing) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(hostileNamesStayText) {
+BOOST_AUTO_TEST_CASE(hostile_names_stay_text) {
   const std::string name = "a\"\\\n\x1b[2J\0\xc2\x9b,\xc3\xa9"s;
   const std::string file = forge::codeObject(
       forge::note(forge::kernel(name + '\xff', 1, forge::text(name) + "\xca\x7f\xc0\0\0"s)));
@@ -143,7 +146,7 @@ BOOST_AUTO_TEST_CASE(hostileNamesStayText) {
   BOOST_TEST(contains(csv.out, R"(,"a""\\x0a\x1b[2J)"));
 }
 
-BOOST_AUTO_TEST_CASE(csvCellsCannotBeFormulas) {
+BOOST_AUTO_TEST_CASE(csv_cells_cannot_be_formulas) {
   const auto row = [](const std::string& name) {
     return splitLines(inspect({"-", "--csv"}, withKernelNamed(name)).out).at(1);
   };
@@ -154,7 +157,7 @@ BOOST_AUTO_TEST_CASE(csvCellsCannotBeFormulas) {
   BOOST_TEST(contains(row("k; =1"), R"(,"k; '=1",)"));
 }
 
-BOOST_AUTO_TEST_CASE(aLyingSizeIsNotAllocated) {
+BOOST_AUTO_TEST_CASE(a_lying_size_is_not_allocated) {
   const TempDir folder;
   const std::string bundle = forge::bundle({{"gfx1030", readFile(sample("v5.co"))}});
   const std::string lying = forge::patched(bundle, 40, 200U << 20U, 8) + std::string(1000, '\0');
@@ -165,7 +168,7 @@ BOOST_AUTO_TEST_CASE(aLyingSizeIsNotAllocated) {
   BOOST_TEST(contains(outcome.err, "shorter than its header says"), outcome.err);
 }
 
-BOOST_AUTO_TEST_CASE(runningOutOfMemoryIsAnErrorThatNamesTheFile) {
+BOOST_AUTO_TEST_CASE(running_out_of_memory_is_an_error_that_names_the_file) {
   const TempDir folder;
   const std::string large =
       forge::bundle({{"gfx1030", forge::padded(readFile(sample("v5.co")), 40U << 20U)}});
@@ -176,12 +179,14 @@ BOOST_AUTO_TEST_CASE(runningOutOfMemoryIsAnErrorThatNamesTheFile) {
 }
 
 #ifdef HIPGAUGE_ROCSPARSE
-BOOST_AUTO_TEST_CASE(rocsparseFitsIn150Megabytes) {
+BOOST_AUTO_TEST_CASE(rocsparse_fits_in150_megabytes) {
   const Outcome outcome = inspectCapped(143, HIPGAUGE_ROCSPARSE);
   BOOST_TEST(outcome.status == 0);
   BOOST_TEST(outcome.err == "");
   BOOST_TEST(splitLines(outcome.out).size() == 1 + 88137U);
 }
+
+BOOST_AUTO_TEST_SUITE_END()
 #endif
 
 }  // namespace

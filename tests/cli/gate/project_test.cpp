@@ -1,7 +1,7 @@
 // Projects that use the CMake functions through an installed package.
 #include <filesystem>
 
-#include "fixtures.hpp"
+#include "cli/fixtures.hpp"
 
 namespace hipgauge::test {
 namespace {
@@ -34,7 +34,7 @@ struct Project : TempDir {
 
 BOOST_FIXTURE_TEST_SUITE(project, Project)
 
-BOOST_AUTO_TEST_CASE(theExampleStopsBuildingWhenAKernelSpillsOrLosesAWave) {
+BOOST_AUTO_TEST_CASE(the_example_stops_building_when_a_kernel_spills_or_loses_a_wave) {
   std::filesystem::copy(HIPGAUGE_SOURCE_DIR "/examples/gated_project", source);
   expect(configure("Ninja", {"-DKERNEL_COMPILER=" HIPGAUGE_CLANG}), 0);
   expect(build(), 0, {"check passed: 2 kernels"});
@@ -55,7 +55,7 @@ BOOST_AUTO_TEST_CASE(theExampleStopsBuildingWhenAKernelSpillsOrLosesAWave) {
   expect(build(), 1, {"check passed", "firFilter must keep two blocks"});
 }
 
-BOOST_AUTO_TEST_CASE(aLibraryIsGatedUnderMakeWithCompileAsItsLauncher) {
+BOOST_AUTO_TEST_CASE(a_library_is_gated_under_make_with_compile_as_its_launcher) {
   write("my project/kernel.cpp",
         "extern \"C\" __attribute__((global)) void wide() { asm volatile(\"\" ::: \"v63\"); }\n");
   write("my project/host.cpp", "int host() { return 0; }\n");
