@@ -7,6 +7,8 @@
 #include <binary/forge.hpp>
 #include <filesystem>
 #include <hipgauge/binary.hpp>
+#include <hipgauge/binary/detail/containers/scan.hpp>
+#include <hipgauge/binary/detail/mapped_file.hpp>
 #include <stdexcept>
 #include <support/files.hpp>
 #include <support/process.hpp>

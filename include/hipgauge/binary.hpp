@@ -8,3 +8,4 @@
 #include <hipgauge/binary/metadata.hpp>
 #include <hipgauge/binary/notice.hpp>
 #include <hipgauge/error.hpp>
+#include <hipgauge/model/targets.hpp>

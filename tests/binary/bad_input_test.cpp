@@ -1,6 +1,7 @@
 // Truncated, corrupt and oversized input is refused with the file, the offset and the cause.
 
 #include <boost/test/unit_test.hpp>
+#include <hipgauge/binary/detail/bytes.hpp>
 
 #include "forge.hpp"
 #include "oracle.hpp"

@@ -2,6 +2,7 @@
 
 #include <boost/test/unit_test.hpp>
 #include <filesystem>
+#include <hipgauge/binary/detail/machine_code.hpp>
 
 #include "forge.hpp"
 #include "oracle.hpp"
@@ -67,6 +68,39 @@ BOOST_AUTO_TEST_CASE(lookup_by_any_spelling_of_the_name) {
   checkError(at("tiled", "gfx942"), ErrorCode::kernelNotFound, "built for gfx1100 and gfx90a");
   checkError(at("tilde", ""), ErrorCode::kernelNotFound, "did you mean tiled");
   checkError(at("tiled", "mi300x"), ErrorCode::invalidArgument, "mi300x");
+}
+
+BOOST_AUTO_TEST_CASE(short_names_are_those_of_a_module) {
+  const KernelTable table = KernelTable::fromFile(sample("bundle.hsaco"), {"gfx1100"});
+  BOOST_TEST(table.find("fill").size() == 2U);  // for float and _Float16
+  BOOST_TEST(table.at("fill< float >").name == "_Z4fillIfEvPT_i");
+  checkError([&] { static_cast<void>(table.at("fill")); }, ErrorCode::ambiguousKernel,
+             "fill<_Float16>");
+  checkError([&] { static_cast<void>(table.at("a\x1b[2J")); }, ErrorCode::kernelNotFound,
+             "bundle.hsaco: no kernel named 'a\\x1b[2J'");
+}
+
+BOOST_AUTO_TEST_CASE(machine_code_is_what_llvm_finds_in_the_text_section) {
+  const TempDir folder;
+  for (const char* name : {"bundle.hsaco", "compressed-v3.hsaco", "plain-then-compressed.so"}) {
+    const KernelInfo kernel = KernelTable::fromFile(sample(name)).at("tiled", "gfx1100");
+    const detail::MachineCode code(kernel);
+    const std::string object = folder.write("object", code.codeObject().text());
+    runOrThrow({llvmTool("llvm-objcopy"), "--dump-section=.text=" + folder / "text", object});
+    const detail::Bytes instructions = code.function(kernel.name).instructions;
+    BOOST_TEST(contains(readFile(folder / "text"), instructions.text()));
+    BOOST_TEST(instructions.u32(instructions.size() - 4) == 0xbfb00000);  // s_endpgm
+  }
+}
+
+BOOST_AUTO_TEST_CASE(machine_code_is_refused_once_its_file_has_changed) {
+  const TempDir folder;
+  std::string bytes = readFile(sample("v5.co"));
+  const KernelInfo kernel = KernelTable::fromFile(folder.write("k.co", bytes)).at("tiled");
+  bytes[bytes.find(".vgpr_count") + 11] ^= 1;
+  folder.write("k.co", bytes);
+  checkError([&] { detail::MachineCode{kernel}; }, ErrorCode::io, "k.co: the file has changed");
+  checkError([&] { detail::MachineCode{readBytes(bytes)[0]}; }, ErrorCode::unsupported, "<image>");
 }
 
 BOOST_AUTO_TEST_CASE(one_name_in_several_code_objects) {

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Every header compiles alone, and all of them in two translation units that link and run.
-# The second mode also evaluates the model at compile time.
-# usage: compile.sh alone|together INCLUDE-FOLDER COMPILER FLAG... -- LINK-FLAG...
+#   alone     Every header compiles by itself.
+#   together  All of them compile in one unit, and the model evaluates at compile time.
+#   linked    In each mode, two units that include them all link and run.
+# usage: compile.sh alone|together|linked INCLUDE-FOLDER COMPILER FLAG... -- LINK-FLAG...
 set -euo pipefail
 mode=$1 include=$2
 shift 2
@@ -15,26 +16,44 @@ compile+=(-I"$include" -Wall -Wextra -Wpedantic -Wconversion -Werror)
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-mapfile -t headers < <(cd "$include" && find hipgauge -name '*.hpp' | sort)
+mapfile -t headers < <(cd "$include" && find hipgauge -name '*.hpp' ! -name implementation.hpp | sort)
+separate=-DHIPGAUGE_SEPARATE_COMPILATION
 
-if [[ $mode == alone ]]; then
-  for header in "${headers[@]}"; do
-    echo "#include <$header>" >"$work/${header//\//-}.cpp"
-  done
-  "${compile[@]}" -fsyntax-only "$work"/*.cpp
-  echo "${#headers[@]} headers compile alone"
-  exit
-fi
-
-# The second unit takes them in the opposite order.
-printf '#include <%s>\n' "${headers[@]}" >"$work/first.cpp"
-tac "$work/first.cpp" >"$work/second.cpp"
-cat >>"$work/first.cpp" <<'CODE'
+case $mode in
+  alone)
+    # An internal header must not lean on another layer's bodies, which also makes it quick.
+    mkdir "$work"/{public,internal}
+    for header in "${headers[@]}"; do
+      [[ $header != */impl/all.hpp ]] || continue
+      kind=public
+      [[ $header != */detail/* && $header != */impl/* ]] || kind=internal
+      echo "#include <$header>" >"$work/$kind/${header//\//-}.cpp"
+    done
+    "${compile[@]}" -fsyntax-only "$work"/public/*.cpp
+    "${compile[@]}" "$separate" -fsyntax-only "$work"/internal/*.cpp
+    echo "${#headers[@]} headers compile alone"
+    ;;
+  together)
+    printf '#include <%s>\n' "${headers[@]}" "$(realpath "$(dirname "$0")")/constant_expressions.cpp" \
+      >"$work/all.cpp"
+    "${compile[@]}" -fsyntax-only "$work/all.cpp"
+    ;;
+  linked)
+    # The second unit takes them in the opposite order.
+    printf '#include <%s>\n' "${headers[@]}" >"$work/first.cpp"
+    tac "$work/first.cpp" >"$work/second.cpp"
+    cat >>"$work/first.cpp" <<'CODE'
 const void* tableInSecondUnit();
 int main() { return tableInSecondUnit() == &hipgauge::devices::mi300x ? 0 : 1; }
 CODE
-echo 'const void* tableInSecondUnit() { return &hipgauge::devices::mi300x; }' >>"$work/second.cpp"
-"${compile[@]}" -fsyntax-only "$(dirname "$0")/constant_expressions.cpp"
-for unit in first second; do "${compile[@]}" -c "$work/$unit.cpp" -o "$work/$unit.o"; done
-"${CXX:-c++}" "$work"/{first,second}.o -o "$work/program" "$@"
-"$work/program"
+    echo 'const void* tableInSecondUnit() { return &hipgauge::devices::mi300x; }' >>"$work/second.cpp"
+    "${compile[@]}" "$work"/{first,second}.cpp -o "$work/header_only" "$@"
+    "$work/header_only"
+
+    sed -i '\#/impl/#d; \#/detail/#d' "$work"/{first,second}.cpp
+    echo '#include <hipgauge/implementation.hpp>' >>"$work/second.cpp"
+    "${compile[@]}" "$separate" "$work"/{first,second}.cpp -o "$work/compiled" "$@"
+    "$work/compiled"
+    ;;
+  *) exit 2 ;;
+esac

@@ -41,7 +41,7 @@ expect_exact_install() {
 
 use_install() {
   expect_exact_install "$1"
-  build_consumer -DCMAKE_PREFIX_PATH="$work/$1" -DCOMPONENTS="hipgauge;cli"
+  build_consumer -DCMAKE_PREFIX_PATH="$work/$1" -DCOMPONENTS="hipgauge;cli" "${@:2}"
   grep saxpy out/inspect.txt
 }
 
@@ -50,6 +50,16 @@ compile() {
   "${CXX:-c++}" -std=c++17 project/main_job.cpp -o out/main_job "$@"
   cp "$hsaco" out/saxpy.hsaco
 }
+
+# compile_once PROGRAM FLAGS...: the same, with the bodies in a file of their own.
+compile_once() {
+  echo '#include <hipgauge/implementation.hpp>' >project/bodies.cpp
+  "${CXX:-c++}" -std=c++17 -DHIPGAUGE_SEPARATE_COMPILATION "project/$1.cpp" project/bodies.cpp \
+    -o "out/$1" "${@:2}"
+  cp "$hsaco" out/saxpy.hsaco
+}
+
+header_only=(-DOFFLINE_LIBRARY=model -DMAIN_LIBRARY=hipgauge)
 
 case $route in
   install)
@@ -70,7 +80,7 @@ case $route in
     git -C upstream init --quiet --initial-branch main
     git -C upstream add --all
     git -C upstream -c user.name=test -c user.email=test@example.invalid commit --quiet -m release
-    build_consumer -DROUTE=fetch -DHIPGAUGE_URL="file://$work/upstream"
+    build_consumer -DROUTE=fetch "${header_only[@]}" -DHIPGAUGE_URL="file://$work/upstream"
     [[ ! -e out/_deps/hipgauge-build/tests && ! -e out/_deps/hipgauge-build/hipgauge ]]
     ;;
   subdirectory)
@@ -81,10 +91,11 @@ case $route in
   pkg-config)
     install_and_move
     read -ra flags < <(PKG_CONFIG_PATH=$work/prefix/share/pkgconfig pkg-config --cflags --libs hipgauge)
-    compile "${flags[@]}"
+    compile_once main_job "${flags[@]}"
     ;;
   copy)
     cp -r "$source/include" copied
+    compile_once offline -Icopied
     rocm=${ROCM_PATH:-/opt/rocm}
     compile -Icopied -D__HIP_PLATFORM_AMD__ -I"$rocm/include" -L"$rocm/lib" -Wl,-rpath,"$rocm/lib" -lamdhip64
     ;;
@@ -95,7 +106,7 @@ case $route in
     expect_exact_install archive
     dpkg-deb --field packages/*.deb Depends | grep libfmt
     dpkg-deb --extract packages/*.deb root
-    use_install root/usr
+    use_install root/usr "${header_only[@]}"
     ;;
   *) exit 2 ;;
 esac

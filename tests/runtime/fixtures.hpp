@@ -4,7 +4,9 @@
 #include <boost/test/unit_test.hpp>
 #include <cstring>
 #include <functional>
+#include <hipgauge/detail/wording.hpp>
 #include <hipgauge/runtime.hpp>
+#include <hipgauge/runtime/detail/device_facts.hpp>
 #include <string>
 #include <vector>
 

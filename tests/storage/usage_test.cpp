@@ -94,7 +94,14 @@ BOOST_AUTO_TEST_CASE(files_are_read_as_editors_save_them) {
     little += {static_cast<char>(unit & 0xff), static_cast<char>(unit >> 8)};
     big += {static_cast<char>(unit >> 8), static_cast<char>(unit & 0xff)};
   }
-  for (const std::string& bytes : {little, big, "\xFF\xFE" + little, "\xFE\xFF" + big}) {
+  for (const std::string& bytes : {little, big, "\xFF\xFE" + little + "x"}) {
+    BOOST_CHECK_EXCEPTION(static_cast<void>(readUsageFile(folder.write("a.json", bytes))), Error,
+                          [](const Error& error) {
+                            return contains(error.what(), "a.json") &&
+                                   contains(error.what(), "UTF-16");
+                          });
+  }
+  for (const std::string& bytes : {"\xFF\xFE" + little, "\xFE\xFF" + big}) {
     BOOST_TEST(readUsageFile(folder.write("a.json", bytes)).value().at(0).name ==
                "\xC3\xA9\xF0\x9F\x98\x80");
   }

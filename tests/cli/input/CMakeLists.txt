@@ -1,4 +1,5 @@
 hipgauge_add_cli_test(input
   SOURCES
+    loader_test.cpp
     pattern_test.cpp
 )

@@ -32,7 +32,7 @@ class Pool {
   std::unordered_map<std::string_view, std::size_t> indices_;
 };
 
-std::string quoted(std::string_view text) {
+std::string jsonString(std::string_view text) {
   std::string json = "\"";
   for (const char c : detail::printable(text)) {
     if (c == '"' || c == '\\') json += '\\';
@@ -91,12 +91,12 @@ class ReportBuilder {
     std::vector<std::string_view> kernels;
     kernels.reserve(rows_.size());
     for (const Row& row : rows_) kernels.emplace_back(row.json);
-    const std::string problem = quoted(
+    const std::string problem = jsonString(
         "Part of the input could not be read, and is missing here. The command's messages name "
         "it.");
     return fmt::format(
         R"({{"summary":{},"problems":[{}],"kernels":{},"profiles":{},"curves":{},"texts":{}}})",
-        quoted(summary()), complete ? "" : problem, array(kernels), array(profiles_),
+        jsonString(summary()), complete ? "" : problem, array(kernels), array(profiles_),
         array(curves_.items()), array(texts_.items()));
   }
 
@@ -119,7 +119,7 @@ class ReportBuilder {
     }
   };
 
-  std::size_t text(std::string_view raw) { return texts_.add(quoted(raw)); }
+  std::size_t text(std::string_view raw) { return texts_.add(jsonString(raw)); }
 
   [[nodiscard]] std::string place() const {
     if (files_.empty()) return "stored figures";

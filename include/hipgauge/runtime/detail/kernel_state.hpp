@@ -8,6 +8,7 @@
 #include <hipgauge/detail/printable.hpp>
 #include <hipgauge/error.hpp>
 #include <hipgauge/model.hpp>
+#include <hipgauge/runtime/detail/device_facts.hpp>
 #include <hipgauge/runtime/detail/kernel_code.hpp>
 #include <hipgauge/runtime/detail/native_function.hpp>
 #include <hipgauge/runtime/detail/occupancy_table.hpp>

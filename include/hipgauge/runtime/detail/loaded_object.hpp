@@ -9,6 +9,7 @@
 #include <hipgauge/detail/printable.hpp>
 #include <hipgauge/error.hpp>
 #include <hipgauge/runtime/detail/hip.hpp>
+#include <hipgauge/runtime/detail/device_facts.hpp>
 #include <hipgauge/runtime/detail/kernel_code.hpp>
 #include <hipgauge/runtime/detail/native_function.hpp>
 #include <hipgauge/runtime/device.hpp>

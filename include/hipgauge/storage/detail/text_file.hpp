@@ -50,7 +50,7 @@ inline std::string utf16ToUtf8(std::string bytes, const std::string& name) {
 
 /// Turns a text file's bytes into UTF-8 with no byte order mark. Windows tools save UTF-16.
 /// `name` is for errors.
-inline std::string decodeText(std::string bytes, const std::string& name = "the input") {
+inline std::string decodeText(std::string bytes, const std::string& name) {
   const std::string start = bytes.substr(0, 3);
   if (start == "\xEF\xBB\xBF") return bytes.substr(3);
   if (start.rfind("\xFF\xFE", 0) == 0 || start.rfind("\xFE\xFF", 0) == 0) {
