@@ -39,6 +39,7 @@ inline const char* reasonText(LaunchReason reason) {
     case LaunchReason::doesNotFit: return "even the smallest allowed block does not fit";
     case LaunchReason::gridTooLarge:
       return "a thread per item is more than a grid can hold; use a grid-stride loop";
+    case LaunchReason::rows: return "each row gets a block whose size suits the width";
   }
   return "";
 }
@@ -61,7 +62,8 @@ inline std::string noLaunchText(const DeviceSpec& device, const KernelAttributes
   const LaunchSpace space(device, kernel, model, work);
   const WorkSpec& spec = space.work();
   if (reason == LaunchReason::gridTooLarge) {
-    return text + " (" + counted(work.itemCount(), "item") + "; " +
+    if (spec.byRows) text = "a block per row is more than a grid can hold; stride over the rows";
+    return text + " (" + counted(space.items(), spec.byRows ? "row" : "item") + "; " +
            (device.target.vendor() == Vendor::amd ? "the limits are 4,294,967,295 threads in x"
                                                   : "the limits are 2,147,483,647 blocks in x") +
            " and 65,535 blocks in y and z)";

@@ -2,3 +2,4 @@
 
 #include <hipgauge/impl/explain.hpp>
 #include <hipgauge/impl/explain_launch.hpp>
+#include <hipgauge/impl/search.hpp>

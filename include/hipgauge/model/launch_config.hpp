@@ -23,6 +23,7 @@ enum class LaunchReason {
   noBlockAllowed,    ///< No launch: the constraints and the kernel's bounds leave no block size.
   doesNotFit,        ///< No launch: no allowed block fits the registers and shared memory.
   gridTooLarge,      ///< No launch: a thread per item is more than a grid can hold.
+  rows,              ///< A block works on one row at a time, and its size suits the width.
 };
 
 /// How to launch a kernel. An aggregate.
@@ -68,6 +69,7 @@ constexpr const char* toString(LaunchReason reason) noexcept {
     case LaunchReason::noBlockAllowed: return "noBlockAllowed";
     case LaunchReason::doesNotFit: return "doesNotFit";
     case LaunchReason::gridTooLarge: return "gridTooLarge";
+    case LaunchReason::rows: return "rows";
   }
   return "";
 }

@@ -3,6 +3,7 @@
 #include <hipgauge/model/attributes.hpp>
 #include <hipgauge/model/detail/balanced_policy.hpp>
 #include <hipgauge/model/detail/launch_space.hpp>
+#include <hipgauge/model/detail/rows_policy.hpp>
 #include <hipgauge/model/devices.hpp>
 #include <hipgauge/model/launch_config.hpp>
 #include <hipgauge/model/work.hpp>
@@ -49,9 +50,10 @@ constexpr LaunchConfig anyLaunch(const LaunchSpace& space) noexcept {
   const WorkSpec& spec = workSpec(work);
   if (spec.invalid) return LaunchSpace::none(LaunchReason::invalidWork);
   const LaunchSpace space(device, kernel, model, work);
-  LaunchConfig config = spec.policy == LaunchPolicy::balanced
-                            ? BalancedPolicy(space).launch()
-                            : namedPolicyLaunch(space, device.target.vendor());
+  LaunchConfig config = spec.policy != LaunchPolicy::balanced
+                            ? namedPolicyLaunch(space, device.target.vendor())
+                        : spec.byRows ? rowsLaunch(space)
+                                      : BalancedPolicy(space).launch();
   if (config.block.x == 0) config = anyLaunch(space);
   return config;
 }

@@ -27,6 +27,7 @@ struct WorkSpec {
   std::uint64_t x = 1;
   std::uint64_t y = 1;
   std::uint64_t z = 1;
+  std::uint64_t width = 1;  // With `byRows`, `x` counts rows of this many items.
   std::size_t sharedFixed = 0;
   std::size_t sharedPerThread = 0;
   std::size_t (*sharedFunction)(const Captures&, int) = nullptr;
@@ -44,6 +45,8 @@ struct WorkSpec {
   bool costlyBlocks = false;
   bool uneven = false;
   bool invalid = false;
+  bool byRows = false;
+  bool adaptive = false;
 };
 
 constexpr std::uint64_t saturatingAdd(std::uint64_t a, std::uint64_t b) noexcept {
@@ -100,7 +103,19 @@ class Work {
     return work;
   }
 
-  /// The kernel loops over the items in each dimension, so any grid is correct.
+  /// A block for each row, as in softmax or normalisation: `blockIdx.x` is the row, and the block's
+  /// threads loop over its `width` items. The block has one dimension, and its size suits the
+  /// width.
+  template <class Rows, class Width>
+  [[nodiscard]] static constexpr Work rows(Rows rowCount, Width width) noexcept {
+    Work work;
+    work.spec_.x = work.count(rowCount);
+    work.spec_.width = work.count(width);
+    work.spec_.byRows = true;
+    return work;
+  }
+
+  /// The kernel loops over the items in each dimension, or over the rows, so any grid is correct.
   [[nodiscard]] constexpr Work gridStride() const noexcept {
     return with(&Spec::mapping, detail::Mapping::gridStride);
   }
@@ -190,6 +205,11 @@ class Work {
   /// A hint: some items take much longer than others.
   [[nodiscard]] constexpr Work uneven() const noexcept { return with(&Spec::uneven, true); }
 
+  /// Learn from the application's own calls: the first ones each try another launch and are timed,
+  /// and the rest take the fastest. `selectLaunch()` ignores it. The launch can change the order of
+  /// a floating-point sum, so results may differ in their last bits from call to call.
+  [[nodiscard]] constexpr Work adaptive() const noexcept { return with(&Spec::adaptive, true); }
+
   /// Choose by another rule than `LaunchPolicy::balanced`.
   [[nodiscard]] constexpr Work policy(LaunchPolicy rule) const noexcept {
     return with(&Spec::policy, rule);
@@ -197,6 +217,7 @@ class Work {
 
   /// The number of items, or the largest `uint64_t` if that overflows.
   [[nodiscard]] constexpr std::uint64_t itemCount() const noexcept {
+    if (spec_.byRows) return detail::saturatingMultiply(spec_.x, spec_.width);
     return detail::saturatingMultiply(detail::saturatingMultiply(spec_.x, spec_.y), spec_.z);
   }
 

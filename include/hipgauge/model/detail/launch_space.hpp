@@ -45,6 +45,7 @@ class LaunchSpace {
 
   [[nodiscard]] constexpr const WorkSpec& work() const noexcept { return spec_; }
   [[nodiscard]] constexpr const OccupancyModel& model() const noexcept { return model_; }
+  /// What the grid has to cover: the items, or the rows.
   [[nodiscard]] constexpr std::uint64_t items() const noexcept { return items_; }
   [[nodiscard]] constexpr int units() const noexcept { return units_; }
   [[nodiscard]] constexpr int waveSize() const noexcept { return model_.shape().waveSize; }
@@ -138,7 +139,9 @@ class LaunchSpace {
   [[nodiscard]] constexpr LaunchConfig launch(const Dim3& block, std::uint64_t maxBlocks,
                                               LaunchReason reason) const noexcept {
     const int threads = threadsIn(block);
-    if (!allows(threads) || (required_ != 0 && kernel_.requiredBlock != block)) {
+    const bool shaped = required_ != 0 ? kernel_.requiredBlock == block
+                                       : !spec_.byRows || (block.y == 1 && block.z == 1);
+    if (!allows(threads) || !shaped) {
       return none(LaunchReason::noBlockAllowed);
     }
     if (blocksPerUnit(threads) == 0) return none(LaunchReason::doesNotFit);
@@ -157,7 +160,7 @@ class LaunchSpace {
     if (staysResident()) left = lesser(left, residentCap(threads, shared));
     bool covered = true;
     const auto side = [&](std::uint64_t extent, std::uint32_t length, std::uint64_t most) {
-      const auto wanted = divideUp<std::uint64_t>(extent, length);
+      const auto wanted = spec_.byRows ? extent : divideUp<std::uint64_t>(extent, length);
       std::uint64_t blocks = lesser(lesser(wanted, most), greater<std::uint64_t>(left, 1));
       // AMD's dispatch packet counts a dimension's threads, not its blocks, in 32 bits.
       if (!nvidia_ && blocks * length > UINT32_MAX) blocks = UINT32_MAX / length;
