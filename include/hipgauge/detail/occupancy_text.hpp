@@ -109,9 +109,9 @@ inline std::string misfitText(const Target& target, const KernelAttributes& kern
     case Misfit::sharedMemory:
       return grouped(model.totalShared(dynamicShared)) + " bytes of " +
              limiterText(Limiter::sharedMemory, model.shape().unit) + " (" +
-             grouped(kernel.sharedSizeBytes) + " static, " + grouped(dynamicShared) +
-             " dynamic) are over the " + grouped(target.maxSharedBytesPerBlock()) +
-             " that a block can have";
+             grouped(kernel.sharedSizeBytes) + " static, " +
+             grouped(dynamicSharedOf(kernel, dynamicShared)) + " dynamic) are over the " +
+             grouped(target.maxSharedBytesPerBlock()) + " that a block can have";
   }
   return {};
 }

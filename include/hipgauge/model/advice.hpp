@@ -78,8 +78,9 @@ constexpr std::optional<NextStep> nextStep(const Target& target, const KernelAtt
     step.fewerSgprs = greater(*sgprs - sgprBudget(perSimd), 0);
     sgprs = std::optional<int>(*sgprs - step.fewerSgprs);
   }
-  KernelAttributes changed = withRegisters(rebuilt, vgprs, sgprs);
-  changed.sharedSizeBytes = lesser(model.totalShared(dynamicShared), shape.sharedBudget(wanted));
+  const KernelAttributes changed =
+      withSharedBytes(withRegisters(rebuilt, vgprs, sgprs),
+                      lesser(model.totalShared(dynamicShared), shape.sharedBudget(wanted)));
   step.fewerSharedBytes = model.totalShared(dynamicShared) - changed.sharedSizeBytes;
   step.blocks = lesser(OccupancyModel(target, changed).blocks(block, 0), shape.pooled(cap, waves));
   step.wavesPerSimd = divideUp(step.blocks * waves, shape.simds);

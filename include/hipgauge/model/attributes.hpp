@@ -37,6 +37,9 @@ struct KernelAttributes {
   std::optional<bool> dynamicStack = std::nullopt;   ///< `localSizeBytes` is only a lower bound.
   std::optional<Dim3> requiredBlock = std::nullopt;  ///< The only block that the kernel accepts.
   std::optional<SpecialMode> specialMode = std::nullopt;  ///< From the descriptor.
+  /// What the kernel is known to be launched with, as Triton's are. The model takes it wherever it
+  /// is given no dynamic shared memory; any other amount replaces it.
+  std::optional<std::size_t> dynamicSharedBytes = std::nullopt;
 };
 
 }  // namespace hipgauge

@@ -28,7 +28,8 @@ namespace hipgauge {
 /// resident on a unit, or `std::nullopt` if that many do not fit even with none.
 [[nodiscard]] constexpr std::optional<std::size_t> dynamicSharedBudget(
     const Target& target, const KernelAttributes& kernel, std::int64_t block, int blocks) noexcept {
-  const detail::OccupancyModel model(target, kernel);
+  const detail::OccupancyModel model(target,
+                                     detail::withSharedBytes(kernel, kernel.sharedSizeBytes));
   if (blocks < 1 || model.blocks(block, 0) < blocks) return std::nullopt;
   return model.shape().sharedBudget(blocks) - kernel.sharedSizeBytes;
 }

@@ -14,7 +14,8 @@ namespace hipgauge {
 ///
 /// \param target              A `Target` or a `DeviceSpec`.
 /// \param block               Threads per block.
-/// \param dynamicSharedBytes  Per block, on top of the kernel's static shared memory.
+/// \param dynamicSharedBytes  Per block, on top of the kernel's static shared memory. With 0, what
+///                            the kernel is known to be launched with, if anything.
 ///
 ///     constexpr hipgauge::KernelAttributes gemm{136, 0, 256, 0};
 ///     static_assert(hipgauge::occupancy(hipgauge::devices::mi300x, gemm, 256).wavesPerSimd == 3);

@@ -39,7 +39,7 @@ std::optional<NextStep> stepsTo(const Target& target, KernelAttributes kernel, i
     std::optional<int> sgprs = model.usedSgprs();
     if (sgprs) *sgprs -= step->fewerSgprs;
     kernel = withRegisters(kernel, model.usedVgprs() - step->fewerVgprs, sgprs);
-    kernel.sharedSizeBytes -= step->fewerSharedBytes;
+    kernel = detail::withSharedBytes(kernel, model.totalShared(0) - step->fewerSharedBytes);
   }
   return total;
 }

@@ -25,7 +25,7 @@ Assessment::Assessment(const Target& gpu, const KernelAttributes& attributes,
     : target(gpu),
       kernel(attributes),
       block(chosenBlock ? *chosenBlock : referenceBlock(gpu, attributes, dynamicSharedBytes)),
-      dynamicShared(dynamicSharedBytes),
+      dynamicShared(detail::dynamicSharedOf(attributes, dynamicSharedBytes)),
       occupancy(hipgauge::occupancy(gpu, attributes, block, dynamicSharedBytes)),
       advice(advise(gpu, attributes, block, dynamicSharedBytes)) {}
 

@@ -55,9 +55,8 @@ Curve registerCurve(const Target& target, const KernelAttributes& kernel, int bl
 }
 
 Curve sharedCurve(const Target& target, const KernelAttributes& kernel, int block) {
-  KernelAttributes rebuilt = withoutMirroredPadding(target, kernel);
-  rebuilt.sharedSizeBytes = 0;
-  const OccupancyModel model(target, rebuilt);
+  const OccupancyModel model(target,
+                             detail::withSharedBytes(withoutMirroredPadding(target, kernel), 0));
   Curve curve;
   for (int blocks = greater(model.blocks(block, 0), 1); blocks > 0; --blocks) {
     const std::size_t bytes = model.shape().sharedBudget(blocks);

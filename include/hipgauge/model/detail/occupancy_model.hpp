@@ -24,6 +24,18 @@ constexpr int requiredThreadsOf(const KernelAttributes& kernel) noexcept {
   return kernel.requiredBlock ? threadsIn(*kernel.requiredBlock) : 0;
 }
 
+/// A launch's dynamic shared memory: what is `given`, or else what the kernel is known to take.
+constexpr std::size_t dynamicSharedOf(const KernelAttributes& kernel, std::size_t given) noexcept {
+  return given != 0 ? given : kernel.dynamicSharedBytes.value_or(0);
+}
+
+/// The kernel with `bytes` of shared memory in all, for asking what another amount would give.
+constexpr KernelAttributes withSharedBytes(KernelAttributes kernel, std::size_t bytes) noexcept {
+  kernel.sharedSizeBytes = bytes;
+  kernel.dynamicSharedBytes = std::optional<std::size_t>();
+  return kernel;
+}
+
 /// The occupancy formula for one kernel on one target, with everything that does not depend on
 /// the launch worked out once.
 class OccupancyModel {
@@ -33,7 +45,8 @@ class OccupancyModel {
         launchBound_(launchBoundOf(kernel)),
         requiredThreads_(requiredThreadsOf(kernel)),
         staticShared_(kernel.sharedSizeBytes),
-        staticSharedBlocks_(shape_.blocksByShared(kernel.sharedSizeBytes, shape_.sharedGranule)),
+        knownDynamicShared_(dynamicSharedOf(kernel, 0)),
+        ownSharedBlocks_(shape_.blocksByShared(totalShared(0), shape_.sharedGranule)),
         standingCaveat_(standingCaveatOf(target, kernel)) {
     chargeRegisters(target, kernel);
   }
@@ -47,7 +60,8 @@ class OccupancyModel {
   [[nodiscard]] constexpr int wavesPerSimd() const noexcept { return wavesPerSimd_; }
 
   [[nodiscard]] constexpr std::size_t totalShared(std::size_t dynamicShared) const noexcept {
-    return dynamicShared > SIZE_MAX - staticShared_ ? SIZE_MAX : staticShared_ + dynamicShared;
+    const std::size_t dynamic = dynamicShared != 0 ? dynamicShared : knownDynamicShared_;
+    return dynamic > SIZE_MAX - staticShared_ ? SIZE_MAX : staticShared_ + dynamic;
   }
 
   /// `at(block, dynamicShared).blocks`, without the rest.
@@ -137,7 +151,7 @@ class OccupancyModel {
 
   [[nodiscard]] constexpr int sharedBlocks(std::size_t dynamicShared) const noexcept {
     return dynamicShared == 0
-               ? staticSharedBlocks_
+               ? ownSharedBlocks_
                : shape_.blocksByShared(totalShared(dynamicShared), shape_.sharedGranule);
   }
 
@@ -203,7 +217,8 @@ class OccupancyModel {
   int launchBound_;
   int requiredThreads_;
   std::size_t staticShared_;
-  int staticSharedBlocks_;
+  std::size_t knownDynamicShared_;
+  int ownSharedBlocks_;
   Caveat standingCaveat_;
   int usedVgprs_ = 0;
   std::optional<int> usedSgprs_ = std::nullopt;
