@@ -6,6 +6,7 @@
 #include <hipgauge/binary/detail/containers/scan.hpp>
 #include <hipgauge/binary/detail/format.hpp>
 #include <hipgauge/binary/detail/target_id.hpp>
+#include <hipgauge/binary/notice.hpp>
 #include <hipgauge/detail/wording.hpp>
 #include <string>
 #include <string_view>
@@ -58,13 +59,16 @@ class UnreadableImages {
   /// Such as "offset 0x1000 and 1 more place: SPIR-V, which ... (for amdgcnspirv)".
   [[nodiscard]] std::vector<std::string> descriptions() const {
     std::vector<std::string> all;
-    for (const Group& group : groups_) {
-      std::string& text = all.emplace_back(group.firstPlace);
-      if (group.count > 1) text += " and " + counted(group.count - 1, "more place");
-      text.append(": ").append(whyUnreadable(group.format));
-      if (!group.targets.empty()) text += " (for " + listed(group.targets) + ")";
-    }
+    for (const Group& group : groups_) all.push_back(describe(group));
     return all;
+  }
+
+  /// Appends a notice for each kind.
+  void report(const std::string& file, std::vector<Notice>& notices) const {
+    for (const Group& group : groups_) {
+      notices.push_back({Notice::Kind::unreadableCode, file + ": " + describe(group), file,
+                         isFinished(group.format)});
+    }
   }
 
  private:
@@ -74,6 +78,14 @@ class UnreadableImages {
     std::size_t count;
     std::vector<std::string> targets;
   };
+
+  [[nodiscard, gnu::cold]] static std::string describe(const Group& group) {
+    std::string text = group.firstPlace;
+    if (group.count > 1) text += " and " + counted(group.count - 1, "more place");
+    text.append(": ").append(whyUnreadable(group.format));
+    if (!group.targets.empty()) text += " (for " + listed(group.targets) + ")";
+    return text;
+  }
 
   void merge(const Group& added) {
     for (Group& group : groups_) {

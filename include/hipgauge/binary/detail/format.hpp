@@ -17,7 +17,7 @@ enum class Format {
   bundle,
   compressedBundle,
   offloadBinary,
-  // The rest is recognised only to be named: it has no figures that can be read offline.
+  // The rest is nothing that `Module` can load on an AMD GPU.
   codeObjectV2,
   graphicsCodeObject,
   bitcode,
@@ -28,6 +28,10 @@ enum class Format {
   windows,
   thinArchive,
   kernelPackReference,
+  kernelPack,
+  packedCode,  ///< A compressed code object in a kernel pack.
+  assembly,
+  cudaFatbinEntry,
 };
 
 [[nodiscard]] inline Format identifyElf(const Bytes& bytes) {
@@ -82,6 +86,7 @@ enum class Format {
     case 0x07230203:
     case 0x03022307: return Format::spirv;
     case 0xba55ed50: return Format::cudaFatbin;
+    case 0x4b41504b: return Format::kernelPack;  // KPAK
     default: break;
   }
   const std::string_view text = bytes.text();
@@ -99,11 +104,18 @@ enum class Format {
   return format == Format::cubin || format == Format::cudaFatbin || format == Format::ptx;
 }
 
+/// Whether code of this format is fully compiled, and so has figures, readable or not.
+[[nodiscard]] constexpr bool isFinished(Format format) noexcept {
+  return format != Format::bitcode && format != Format::spirv && format != Format::ptx &&
+         format != Format::assembly;
+}
+
 /// Names a format that has no figures to read, and says what to do instead.
 [[nodiscard]] constexpr const char* whyUnreadable(Format format) noexcept {
   switch (format) {
     case Format::codeObjectV2:
-      return "code object v2, which is not read; rebuild with -mcode-object-version=4 or later";
+      return "code object v2, which cannot be loaded; rebuild with -mcode-object-version=4 or "
+             "later";
     case Format::graphicsCodeObject:
       return "an AMDGPU object for PAL or Mesa, which has no HSA kernels";
     case Format::bitcode:
@@ -113,11 +125,12 @@ enum class Format {
     case Format::cudaFatbin:
       return "an NVIDIA fatbin of cubins, whose figures only the driver gives";
     case Format::ptx: return "NVIDIA PTX, which has no figures until the driver compiles it";
-    case Format::windows:
-      return "a Windows binary (PE or COFF), which is not read; extract its .hip_fat section";
+    case Format::windows: return "a Windows binary (PE or COFF), which cannot be loaded here";
     case Format::thinArchive: return "a thin archive, which only names its members; pass those";
     case Format::kernelPackReference:
-      return "a reference to a ROCm kernel pack (.kpack), which is not read";
+      return "a reference to a ROCm kernel pack (.kpack), which is not at hand";
+    case Format::kernelPack: return "a ROCm kernel pack, which only its libraries can load";
+    case Format::assembly: return "assembly, which has no figures until it is assembled";
     default: return "data of an unknown format";
   }
 }

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <cstddef>
-#include <hipgauge/binary/detail/amdgpu/code_object.hpp>
-#include <hipgauge/binary/detail/containers/scan.hpp>
+#include <hipgauge/binary/detail/containers/offline_scan.hpp>
 #include <hipgauge/binary/detail/contents.hpp>
 #include <hipgauge/binary/detail/directory.hpp>
+#include <hipgauge/binary/detail/findings.hpp>
 #include <hipgauge/binary/detail/mapped_file.hpp>
 #include <hipgauge/binary/detail/parallel.hpp>
+#include <hipgauge/binary/detail/readers.hpp>
 #include <hipgauge/binary/detail/target_id.hpp>
 #include <hipgauge/binary/kernel_info.hpp>
 #include <hipgauge/binary/notice.hpp>
@@ -17,33 +18,6 @@
 #include <vector>
 
 namespace hipgauge::detail {
-
-/// What was found in a part of a file, in a file, or in a directory.
-struct Findings {
-  std::vector<KernelInfo> kernels;
-  std::vector<Notice> notices;
-  std::vector<std::string> targets;  ///< Of all code, wanted or not.
-  UnreadableImages unreadable;
-  bool hasImages = false;
-
-  /// Joins `pieces` in order, and empties them.
-  [[nodiscard]] static Findings joined(std::vector<Findings>& pieces) {
-    if (pieces.size() == 1) return std::move(pieces[0]);
-    Findings all;
-    std::size_t count = 0;
-    for (const Findings& piece : pieces) count += piece.kernels.size();
-    all.kernels.reserve(count);
-    for (Findings& slot : pieces) {
-      Findings piece = std::move(slot);
-      for (KernelInfo& kernel : piece.kernels) all.kernels.push_back(std::move(kernel));
-      for (Notice& notice : piece.notices) all.notices.push_back(std::move(notice));
-      for (const std::string& target : piece.targets) remember(all.targets, target);
-      all.unreadable.add(piece.unreadable);
-      all.hasImages = all.hasImages || piece.hasImages;
-    }
-    return all;
-  }
-};
 
 /// Reads the kernels of files and directories.
 class KernelReader {
@@ -88,16 +62,16 @@ class KernelReader {
     const bool isPath = file->isMapped() && path != "-";
     const bool keep = !isPath || file->bytes().size() >= largeFile;
     KernelSource source{inputName(path), keep ? file : nullptr, isPath};
-    return read(file->bytes(), source, threads, demand);
+    Findings found = read(file->bytes(), source, threads, demand);
+    if (isPath) readFilesBeside(path, found);
+    return found;
   }
 
   [[nodiscard]] Findings read(const Bytes& bytes, KernelSource& source, unsigned threads,
                               Demand demand) const {
     Findings found = withContext([&] { return source.file; },
                                  [&] { return readParts(bytes, source, threads, demand); });
-    for (const std::string& text : std::exchange(found.unreadable, {}).descriptions()) {
-      found.notices.push_back({Notice::Kind::unreadableCode, source.file + ": " + text});
-    }
+    std::exchange(found.unreadable, {}).report(source.file, found.notices);
     if (demand != Demand::kernels) return found;
     if (found.targets.empty()) {
       std::string message;
@@ -110,7 +84,7 @@ class KernelReader {
   [[nodiscard]] Findings readParts(const Bytes& bytes, KernelSource& source, unsigned threads,
                                    Demand demand) const {
     constexpr std::size_t worthThreads = std::size_t{256} * 1024;
-    const std::vector<Part> parts = Scanner::scan(bytes);
+    const std::vector<Part> parts = OfflineScanner::scan(bytes);
     std::vector<Findings> pieces(parts.size());
     parallelFor(parts.size(), bytes.size() >= worthThreads ? threads : 1, [&](std::size_t i) {
       inMemberOf(parts[i], [&] { readPart(parts[i], source, pieces[i]); });
@@ -127,12 +101,8 @@ class KernelReader {
       remember(found.targets, targetOfLabel(label));
       return false;
     };
-    forEachImage(part, wanted, [&](const Part& image) {
-      if (image.format() != Format::codeObject) return found.unreadable.add(image, part);
-      const CodeObjectReader reader(image, part);
-      remember(found.targets, reader.target());
-      if (filter_.accepts(reader.target())) reader.readKernels(source, found.kernels);
-    });
+    forEachImage(part, wanted,
+                 [&](const Part& image) { readGpuImage(image, part, filter_, source, found); });
   }
 
   [[nodiscard]] Findings readFiles(const std::string& path, const DirectoryListing& listing) const {
@@ -140,13 +110,15 @@ class KernelReader {
     const unsigned threadsEach = files.size() < threads_ ? threads_ : 1;
     std::vector<Findings> pieces(files.size());
     parallelFor(files.size(), threads_ / threadsEach, [&](std::size_t i) {
-      const bool claimsCode = hasSuffix(files[i], ".hsaco") || hasSuffix(files[i], ".co") ||
-                              hasSuffix(files[i], ".hipfb");
       try {
-        pieces[i] = readFile(files[i], std::make_shared<const MappedFile>(files[i]), threadsEach,
-                             claimsCode ? Demand::gpuCode : Demand::nothing);
+        if (isByProduct(files[i], files)) {
+          pieces[i].hasImages = true;
+          return;
+        }
+        const auto file = std::make_shared<const MappedFile>(files[i]);
+        pieces[i] = readFile(files[i], file, threadsEach, demandOf(files[i], file->bytes()));
       } catch (const Error& error) {
-        pieces[i].notices.push_back({Notice::Kind::badFile, error.what()});
+        pieces[i].notices.push_back({Notice::Kind::badFile, error.what(), files[i]});
       }
     });
 
@@ -158,8 +130,25 @@ class KernelReader {
     for (const std::string& error : listing.errors) {
       found.notices.push_back({Notice::Kind::badFile, error});
     }
-    if (!skipped.empty()) found.notices.push_back(skippedNotice(path, std::move(skipped)));
+    if (!skipped.empty()) found.notices.push_back(skippedNotice(path, skipped));
+    found.skipped = std::move(skipped);
     return found;
+  }
+
+  /// A name promises GPU code, or at least a binary, which is then more than a few bytes.
+  [[nodiscard]] static Demand demandOf(std::string_view path, const Bytes& bytes) {
+    for (const char* suffix : {".hsaco", ".co", ".hipfb", ".kpack", ".cubin", ".fatbin"}) {
+      if (hasSuffix(path, suffix)) return Demand::gpuCode;
+    }
+    if (bytes.size() >= 4) return Demand::nothing;
+    for (const char* suffix : {".so", ".o", ".a", ".dll", ".exe", ".obj", ".lib"}) {
+      if (hasSuffix(path, suffix)) return Demand::gpuCode;
+    }
+    const std::size_t version = path.rfind(".so.");
+    const bool isLibrary =
+        version != std::string_view::npos &&
+        path.find_first_not_of(".0123456789", version + 3) == std::string_view::npos;
+    return isLibrary ? Demand::gpuCode : Demand::nothing;
   }
 
   [[nodiscard]] static Notice skippedNotice(const std::string& directory,

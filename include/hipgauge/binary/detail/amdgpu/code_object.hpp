@@ -28,7 +28,7 @@ class CodeObjectReader {
   CodeObjectReader(const Part& image, const Part& container) : elf_(image.bytes) {
     elf_.checkBounds();
     origin_ = {std::string(image.member), container.bytes.offset(),
-               image.bytes.size(),        container.knownFormat == Format::compressedBundle,
+               image.bytes.size(),        container.isCompressed(),
                elf_.isRelocatable(),      static_cast<int>(elf_.abiVersion()) + 2};
     elf_.forEachNote([this](std::string_view owner, std::uint32_t type, const Bytes& description) {
       constexpr std::uint32_t metadataType = 32;  // NT_AMDGPU_METADATA

@@ -27,13 +27,17 @@ struct Part {
   [[nodiscard]] Format format() const {
     return knownFormat != Format::foreign ? knownFormat : identify(bytes);
   }
+  [[nodiscard]] bool isCompressed() const noexcept {
+    return knownFormat == Format::compressedBundle || knownFormat == Format::packedCode;
+  }
 };
 
 [[nodiscard]] inline std::string compressedBundleAt(const Bytes& bundle) {
   return "compressed bundle at offset " + hexOffset(bundle.offset());
 }
 
-/// Finds the parts of a file, reading only its tables of contents.
+/// Finds the parts of a file, reading only its tables of contents. It knows the containers that a
+/// program loads from; `OfflineScanner` adds the rest.
 class Scanner {
  public:
   /// The parts in file order. None if the file holds no GPU code.
@@ -43,11 +47,15 @@ class Scanner {
     return std::move(scanner.parts_);
   }
 
- private:
+  Scanner(const Scanner&) = delete;
+  Scanner& operator=(const Scanner&) = delete;
+  virtual ~Scanner() = default;
+
+ protected:
   explicit Scanner(const Bytes& file)
       : inflateLimit_(limits::inflatedBase + limits::inflatedRatio * file.size()) {}
 
-  void scanFile(const Bytes& bytes, int depth) {
+  virtual void scanFile(const Bytes& bytes, int depth) {
     if (depth > limits::containerDepth) {
       failLimit(bytes.offset(), "the nesting of containers", static_cast<unsigned>(depth),
                 limits::containerDepth);
@@ -59,7 +67,7 @@ class Scanner {
       case Format::bundle:
       case Format::compressedBundle:
       case Format::offloadBinary: scanSequence(bytes); break;
-      default: ++bundle_; add(bytes, {}, format);
+      default: ++bundle_; addKnown(bytes, format);
     }
   }
 
@@ -88,9 +96,9 @@ class Scanner {
         const std::string_view id = name.substr(bundleMagic.size());
         if (!isHostEntry(id)) add(contents(), id);
       } else if (name == ".nv_fatbin" || name == "__nv_relfatbin") {
-        add(contents(), {}, Format::cudaFatbin);
+        addKnown(contents(), Format::cudaFatbin);
       } else if (name == ".rocm_kpack_ref" && parts_.size() == firstPart) {
-        add(contents(), {}, Format::kernelPackReference);
+        addKnown(contents(), Format::kernelPackReference);
       }
     }
   }
@@ -191,6 +199,9 @@ class Scanner {
     return binary.size();
   }
 
+  /// Adds what is no container to this scanner.
+  virtual void addKnown(const Bytes& bytes, Format format) { add(bytes, {}, format); }
+
   void add(const Bytes& bytes, std::string_view label, Format format = Format::foreign) {
     if (parts_.size() == limits::partsPerFile) {
       failLimit(bytes.offset(), "the number of GPU images", parts_.size() + 1,
@@ -199,6 +210,9 @@ class Scanner {
     parts_.push_back({bytes, member_, label, bundle_, format});
   }
 
+  [[nodiscard]] std::vector<Part>& parts() noexcept { return parts_; }
+
+ private:
   std::vector<Part> parts_;
   std::string_view member_;
   std::size_t bundle_ = 0;

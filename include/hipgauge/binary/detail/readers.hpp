@@ -1,0 +1,44 @@
+#pragma once
+
+#include <hipgauge/binary/detail/amdgpu/code_object.hpp>
+#include <hipgauge/binary/detail/code_record.hpp>
+#include <hipgauge/binary/detail/containers/scan.hpp>
+#include <hipgauge/binary/detail/findings.hpp>
+#include <hipgauge/binary/detail/target_id.hpp>
+#include <string>
+#include <vector>
+
+// Where each kind of code plugs into `KernelTable`. `Module` and `kernel()` use none of this.
+namespace hipgauge::detail {
+
+/// Calls `add(bytes, label, format)` for each image in `bytes`, if that is a container which
+/// belongs to one kind of code, and otherwise once. Threads then read the images side by side.
+template <class Add>
+void splitIntoImages(const Bytes& bytes, Format format, const Add& add) {
+  add(bytes, {}, format);
+}
+
+/// Reads the kernels of `image`, which is `container` or was decompressed from it.
+inline void readGpuImage(const Part& image, const Part& container, const TargetFilter& filter,
+                         KernelSource& source, Findings& found) {
+  const auto readWith = [&](const auto& reader) {
+    remember(found.targets, reader.target());
+    if (filter.accepts(reader.target())) reader.readKernels(source, found.kernels);
+  };
+  switch (image.format()) {
+    case Format::codeObject: return readWith(CodeObjectReader(image, container));
+    default: found.unreadable.add(image, container);
+  }
+}
+
+/// Adds what other files say about the kernels `found` in the file at `path`.
+inline void readFilesBeside(const std::string& /*path*/, Findings& /*found*/) {}
+
+/// Whether `path`, one of a directory's sorted `files`, is an earlier form of a binary among them,
+/// to be passed over in silence.
+[[nodiscard]] inline bool isByProduct(const std::string& /*path*/,
+                                      const std::vector<std::string>& /*files*/) {
+  return false;
+}
+
+}  // namespace hipgauge::detail
