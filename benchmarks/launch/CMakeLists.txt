@@ -11,6 +11,9 @@ set(libraries hipgauge::compiled hipgauge_warnings launch_kernels)
 add_executable(launch_selection selection.cpp)
 target_link_libraries(launch_selection PRIVATE ${libraries})
 
+# Some 150 kernels, so it is built only when asked for.
+add_subdirectory(times EXCLUDE_FROM_ALL)
+
 # The attention kernels are the example's.
 if(TARGET attention_kernels)
   add_executable(launch_dispatch dispatch.cpp)

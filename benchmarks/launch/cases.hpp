@@ -18,8 +18,8 @@ struct Case {
   int dimensions = 1;
 };
 
-// The halves and the hints were fixed before anything was measured.
-inline constexpr std::array<Case, 32> cases{{
+// The held-out kernels and the hints were fixed before they were measured.
+inline constexpr std::array<Case, 48> cases{{
     {"saxpy", Half::design},
     {"fill", Half::design},
     {"polynomial", Half::design},
@@ -36,22 +36,76 @@ inline constexpr std::array<Case, 32> cases{{
     {"sharedScratch", Half::design, Hint::none, 40 * sizeof(float)},
     {"blur2d", Half::design, Hint::none, 0, false, 2},
     {"add2d", Half::design, Hint::none, 0, false, 2},
-    {"scaleVectors", Half::heldOut},
-    {"quantize", Half::heldOut},
-    {"optionPrice", Half::heldOut},
-    {"pointerChase", Half::heldOut},
-    {"laplacian", Half::heldOut},
-    {"substitution", Half::heldOut, Hint::costlyBlocks},
-    {"wideHistogram", Half::heldOut, Hint::costlyBlocks},
-    {"dotProduct", Half::heldOut, Hint::costlyBlocks},
-    {"nearestCentre", Half::heldOut, Hint::costlyBlocks},
-    {"bucketMax", Half::heldOut},
-    {"collatz", Half::heldOut, Hint::uneven},
-    {"randomWalk", Half::heldOut, Hint::uneven},
-    {"matrixSquare", Half::heldOut},
-    {"stagedFilter", Half::heldOut},
-    {"rotate2d", Half::heldOut, Hint::none, 0, false, 2},
-    {"jacobi3d", Half::heldOut, Hint::none, 0, false, 3},
+    {"scaleVectors", Half::design},
+    {"quantize", Half::design},
+    {"optionPrice", Half::design},
+    {"pointerChase", Half::design},
+    {"laplacian", Half::design},
+    {"substitution", Half::design, Hint::costlyBlocks},
+    {"wideHistogram", Half::design, Hint::costlyBlocks},
+    {"dotProduct", Half::design, Hint::costlyBlocks},
+    {"nearestCentre", Half::design, Hint::costlyBlocks},
+    {"bucketMax", Half::design},
+    {"collatz", Half::design, Hint::uneven},
+    {"randomWalk", Half::design, Hint::uneven},
+    {"matrixSquare", Half::design},
+    {"stagedFilter", Half::design},
+    {"rotate2d", Half::design, Hint::none, 0, false, 2},
+    {"jacobi3d", Half::design, Hint::none, 0, false, 3},
+    {"largeTable", Half::design, Hint::costlyBlocks},
+    {"triad", Half::heldOut},
+    {"adamStep", Half::heldOut},
+    {"gelu", Half::heldOut},
+    {"reverse", Half::heldOut},
+    {"hashRounds", Half::heldOut},
+    {"binarySearch", Half::heldOut},
+    {"gammaCurve", Half::heldOut, Hint::costlyBlocks},
+    {"checksum", Half::heldOut, Hint::costlyBlocks},
+    {"jointHistogram", Half::heldOut, Hint::costlyBlocks},
+    {"blockMaximum", Half::heldOut, Hint::costlyBlocks},
+    {"rejection", Half::heldOut, Hint::uneven},
+    {"hotSpots", Half::heldOut, Hint::uneven},
+    {"haloSmooth", Half::heldOut},
+    {"sobel2d", Half::heldOut, Hint::none, 0, false, 2},
+    {"transpose2d", Half::heldOut, Hint::none, 0, false, 2},
 }};
+
+/// A kernel of kernels/rows.hpp. Each strides over its rows, so it serves both kinds of launch.
+struct RowsCase {
+  const char* name;
+  Half half;
+  std::size_t sharedPerThread = 0;
+  bool powerOfTwo = false;
+};
+
+inline constexpr std::array<RowsCase, 8> rowsCases{{
+    {"softmax", Half::design},
+    {"rmsNorm", Half::design},
+    {"rowSum", Half::design, sizeof(float), true},
+    {"embedding", Half::design},
+    {"layerNorm", Half::heldOut},
+    {"matrixVector", Half::heldOut},
+    {"quantizeRows", Half::heldOut},
+    {"crossEntropy", Half::heldOut, sizeof(float), true},
+}};
+
+struct RowsShape {
+  unsigned rows;
+  unsigned width;
+};
+
+/// From one token's logits to a batch of attention heads.
+inline constexpr std::array<RowsShape, 12> rowsShapes{{{8, 32'000},
+                                                       {32, 4096},
+                                                       {200, 256},
+                                                       {256, 50'000},
+                                                       {512, 1024},
+                                                       {1024, 16'384},
+                                                       {2048, 128},
+                                                       {4096, 768},
+                                                       {4096, 4096},
+                                                       {16'384, 2048},
+                                                       {65'536, 64},
+                                                       {65'536, 512}}};
 
 }  // namespace bench

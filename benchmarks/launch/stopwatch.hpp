@@ -40,9 +40,8 @@ class Stopwatch {
 
   [[nodiscard]] hipStream_t stream() const { return stream_; }
 
-  /// The index of the fastest launch. All are timed once, those within a factor of two properly,
-  /// and the best six again in turns.
-  std::size_t fastest(const std::vector<Launch>& launches) {
+  /// Each launch's microseconds. All are timed once, and those within a factor of two properly.
+  std::vector<double> survey(const std::vector<Launch>& launches) {
     std::vector<double> times;
     times.reserve(launches.size());
     for (const Launch& launch : launches) times.push_back(sample(launch, 1, 1));
@@ -50,6 +49,12 @@ class Stopwatch {
     for (std::size_t i = 0; i < times.size(); ++i) {
       if (times[i] < 2 * least) times[i] = sample(launches[i], batchFor(least), 3);
     }
+    return times;
+  }
+
+  /// The index of the fastest launch: the survey's best six are timed again, in turns.
+  std::size_t fastest(const std::vector<Launch>& launches) {
+    std::vector<double> times = survey(launches);
     std::vector<std::size_t> order(times.size());
     std::iota(order.begin(), order.end(), 0);
     std::sort(order.begin(), order.end(), [&](auto a, auto b) { return times[a] < times[b]; });
@@ -60,11 +65,11 @@ class Stopwatch {
                                           times.begin())];
   }
 
-  /// Fresh microseconds for each launch: the median of seven turns, so that drift hits all alike.
-  std::vector<double> inTurns(const std::vector<Launch>& launches) {
+  /// Fresh microseconds for each launch: the median of several turns, so that drift hits all alike.
+  std::vector<double> inTurns(const std::vector<Launch>& launches, int turnCount = 7) {
     const int batch = batchFor(sample(launches.front(), 1, 3));
     std::vector<std::vector<double>> turns(launches.size());
-    for (int turn = 0; turn < 7; ++turn) {
+    for (int turn = 0; turn < turnCount; ++turn) {
       for (std::size_t i = 0; i < launches.size(); ++i) {
         turns[i].push_back(sample(launches[i], batch, 3));
       }

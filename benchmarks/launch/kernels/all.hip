@@ -1,5 +1,6 @@
 #include "design.hpp"
 #include "held_out.hpp"
+#include "rows.hpp"
 
 // Keeps the GPU busy while the host queues the launches to be timed.
 extern "C" __global__ void holdStream(long long cycles) {

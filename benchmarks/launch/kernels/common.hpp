@@ -18,6 +18,43 @@
 #define FOR_EACH_SLOT(slot, count) \
   for (unsigned slot = threadIdx.x; slot < (count); slot += blockDim.x)
 
+/// The value in the lane whose number differs by `mask`.
+__device__ inline float fromLaneXor(float value, int mask) {
+#ifdef __HIP__
+  return __shfl_xor(value, mask);
+#else
+  return __shfl_xor_sync(~0U, value, mask);
+#endif
+}
+
+/// Combines a value over a block of whole waves, and gives every thread the result.
+template <class Combine>
+__device__ float overBlock(float value, float neutral, Combine combine) {
+  __shared__ float waves[32];
+  const auto overWave = [&] {
+    for (int mask = warpSize / 2; mask > 0; mask /= 2)
+      value = combine(value, fromLaneXor(value, mask));
+  };
+  overWave();
+  if (blockDim.x <= warpSize) return value;
+  const unsigned lane = threadIdx.x % warpSize;
+  __syncthreads();
+  if (lane == 0) waves[threadIdx.x / warpSize] = value;
+  __syncthreads();
+  value = lane < blockDim.x / warpSize ? waves[lane] : neutral;
+  overWave();
+  return value;
+}
+
+__device__ inline float blockSum(float value) {
+  return overBlock(value, 0, [](float a, float b) { return a + b; });
+}
+
+/// For values that are not negative.
+__device__ inline float blockMax(float value) {
+  return overBlock(value, 0, [](float a, float b) { return fmaxf(a, b); });
+}
+
 /// The sum over a wave, in its first lane.
 __device__ inline float waveSum(float value) {
   for (auto offset = static_cast<unsigned>(warpSize) / 2; offset > 0; offset /= 2) {
