@@ -1,10 +1,12 @@
 # Attaches hipgauge's dependencies to its targets. The installed package includes this file too:
 # the library is only headers, so what counts is what the user's machine has.
 #
-#   HIPGAUGE_WITH_ZSTD, HIPGAUGE_WITH_ZLIB  ON, OFF, or AUTO (the default): on if it is found.
+#   HIPGAUGE_WITH_ZSTD, HIPGAUGE_WITH_ZLIB, HIPGAUGE_WITH_LZ4
+#     ON, OFF, or AUTO (the default): on if it is found.
 
 set(HIPGAUGE_WITH_ZSTD AUTO CACHE STRING "Read bundles compressed with zstd: ON, OFF or AUTO")
 set(HIPGAUGE_WITH_ZLIB AUTO CACHE STRING "Read bundles compressed with zlib: ON, OFF or AUTO")
+set(HIPGAUGE_WITH_LZ4 AUTO CACHE STRING "Read fatbins compressed with LZ4: ON, OFF or AUTO")
 
 function(_hipgauge_link_optional target option dependency package)
   if(TARGET ${dependency})
@@ -34,6 +36,13 @@ function(_hipgauge_link_model target)
   if(HIPGAUGE_WITH_ZLIB)
     find_package(ZLIB QUIET)
     _hipgauge_link_optional(${target} HIPGAUGE_WITH_ZLIB ZLIB::ZLIB zlib1g-dev)
+  endif()
+  if(HIPGAUGE_WITH_LZ4)
+    find_package(PkgConfig QUIET)
+    if(PKG_CONFIG_FOUND)
+      pkg_check_modules(hipgauge_lz4 QUIET IMPORTED_TARGET liblz4)
+    endif()
+    _hipgauge_link_optional(${target} HIPGAUGE_WITH_LZ4 PkgConfig::hipgauge_lz4 liblz4-dev)
   endif()
 endfunction()
 

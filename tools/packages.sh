@@ -1,13 +1,13 @@
 # shellcheck shell=bash disable=SC2034
 # The Debian 12 packages that each job needs.
 
-example_packages=(g++ cmake ninja-build libzstd-dev zlib1g-dev libcli11-dev libfmt-dev
-  nlohmann-json3-dev)
+example_packages=(g++ cmake ninja-build libzstd-dev zlib1g-dev liblz4-dev pkg-config libcli11-dev
+  libfmt-dev nlohmann-json3-dev)
 
 # Left out where ROCm is already installed.
 hip_packages=(hipcc libamdhip64-dev libhsa-runtime-dev rocm-device-libs)
 
-test_packages=(libboost-test-dev clang-22 lld-22 clang-tools-22 llvm-22 pkg-config git dpkg-dev file
+test_packages=(libboost-test-dev clang-22 lld-22 clang-tools-22 llvm-22 git dpkg-dev file
   make)
 
 extra_packages=(clang-19 lld-19 clang-tools-19 libclang-rt-22-dev libamd-comgr-dev

@@ -1,5 +1,5 @@
-if(NOT HIPGAUGE_WITH_ZSTD OR NOT HIPGAUGE_WITH_ZLIB)
-  message(FATAL_ERROR "The tests need zstd and zlib. tools/packages.sh lists Debian's packages.")
+if(NOT HIPGAUGE_WITH_ZSTD OR NOT HIPGAUGE_WITH_ZLIB OR NOT HIPGAUGE_WITH_LZ4)
+  message(FATAL_ERROR "The tests need zstd, zlib and LZ4. tools/packages.sh lists Debian's packages.")
 endif()
 
 if(HIPGAUGE_TEST_EXTRAS)

@@ -176,9 +176,11 @@ BOOST_AUTO_TEST_CASE(clang19, *withSample("clang-19.o")) {
 }
 
 BOOST_AUTO_TEST_CASE(nvcc, *withSample("module.cubin")) {
-  checkNamedAsUnreadable("module.cubin", "cubin");
-  checkNamedAsUnreadable("module.fatbin", "fatbin");
-  checkNamedAsUnreadable("cuda.o", "fatbin");
+  for (const char* name : {"module.cubin", "relocatable.cubin", "module.fatbin", "zstd.fatbin",
+                           "lz4.fatbin", "cuda.o"}) {
+    BOOST_TEST(KernelTable::fromFile(sample(name)).at("crowded").attributes.sharedSizeBytes ==
+               256U);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(rocrand) {

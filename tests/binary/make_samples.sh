@@ -86,9 +86,12 @@ if [[ $clang19 != none ]]; then
   "$clang19" "${hip_flags[@]}" "$second" "${targets[@]}" --cuda-device-only -o clang-19.hsaco
 fi
 if [[ $nvcc != none ]]; then
-  echo '__global__ void nothing() {}' >nothing.cu
-  "$nvcc" -arch=sm_90 -cubin nothing.cu -o module.cubin
-  "$nvcc" -arch=sm_90 -fatbin nothing.cu -o module.fatbin
-  "$nvcc" -arch=sm_90 -c nothing.cu -o cuda.o
-  rm nothing.cu
+  "$nvcc" -arch=compute_80 -ptx "$sources/small.cu" -o small.ptx
+  "$nvcc" -arch=sm_90 -cubin small.ptx -o module.cubin
+  "$nvcc" -arch=sm_80 -cubin -rdc=true small.ptx -o relocatable.cubin
+  "$nvcc" -arch=sm_90 -fatbin -compress-mode=none small.ptx -o module.fatbin
+  "$nvcc" -arch=sm_90 -fatbin -compress-mode=size -Xfatbin=-compress-all small.ptx -o zstd.fatbin
+  "$nvcc" -arch=sm_90 -fatbin -compress-mode=speed -Xfatbin=-compress-all small.ptx -o lz4.fatbin
+  "$llvm/llvm-objcopy" --add-section=.nv_fatbin=module.fatbin host-only.o cuda.o
+  rm small.ptx
 fi

@@ -9,8 +9,9 @@ work=$build/fuzz/$target
 mkdir -p "$work/corpus"
 
 clang++-22 -std=c++17 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-  -D_GLIBCXX_ASSERTIONS -DHIPGAUGE_WITH_ZSTD -DHIPGAUGE_WITH_ZLIB -I"$here/../../../include" \
-  "$here/${target}_fuzzer.cpp" "$here/exercise.cpp" -lzstd -lz -o "$work/fuzzer"
+  -D_GLIBCXX_ASSERTIONS -DHIPGAUGE_WITH_ZSTD -DHIPGAUGE_WITH_ZLIB -DHIPGAUGE_WITH_LZ4 \
+  -I"$here/../../../include" \
+  "$here/${target}_fuzzer.cpp" "$here/exercise.cpp" -lzstd -lz -llz4 -o "$work/fuzzer"
 
 if [[ $target == reader ]]; then
   find "$samples" -type f -size -25k -exec cp {} "$work/corpus" \;

@@ -1,6 +1,7 @@
 #include "input/kernel_filter.hpp"
 
 #include <algorithm>
+#include <hipgauge/binary/detail/cuda/sm_target.hpp>
 #include <hipgauge/binary/detail/target_id.hpp>
 #include <hipgauge/model/detail/names.hpp>
 #include <optional>
@@ -23,6 +24,9 @@ bool KernelFilter::matchesTarget(std::string_view id) const {
   const std::optional<detail::TargetId> gpu = detail::parseTargetId(wanted);
   const std::optional<detail::TargetId> code = detail::parseTargetId(id);
   if (gpu && code) return detail::targetFit(*code, *gpu) > 0;
+  if (const detail::SmTarget sm = detail::parseSmTarget(wanted)) {
+    return detail::parseSmTarget(id).runsOn(sm);
+  }
   return matchesGlob(id, wanted) || matchesGlob(detail::processorOf(id), wanted);
 }
 
@@ -32,9 +36,9 @@ bool KernelFilter::matches(std::string_view id, std::string_view name) const {
          (kernels.empty() || std::any_of(kernels.begin(), kernels.end(), fits));
 }
 
-std::string KernelFilter::singleAmdTarget() const {
+std::string KernelFilter::singleTarget() const {
   const std::string wanted = inLowerCase(target);
-  return detail::parseTargetId(wanted) ? wanted : "";
+  return detail::parseTargetId(wanted) || detail::parseSmTarget(wanted) ? wanted : "";
 }
 
 std::string KernelFilter::text() const {

@@ -19,8 +19,8 @@ struct KernelFilter {
   [[nodiscard]] bool matchesTarget(std::string_view id) const;
   [[nodiscard]] bool matches(std::string_view id, std::string_view name) const;
 
-  /// `target` in lower case if it is one AMD target, and otherwise empty.
-  [[nodiscard]] std::string singleAmdTarget() const;
+  /// `target` in lower case if it is one target, and otherwise empty.
+  [[nodiscard]] std::string singleTarget() const;
 
   /// "'gemm*' on gfx942".
   [[nodiscard]] std::string text() const;

@@ -39,7 +39,7 @@ void explainEmpty(Input& input, const KernelFilter& filter) {
   if (!filter.target.empty()) message += " for " + filter.target;
   if (!input.targets.empty()) {
     message += " in its code for " + detail::listed(input.targets);
-    if (!filter.target.empty() && !isGlob(filter.target) && filter.singleAmdTarget().empty() &&
+    if (!filter.target.empty() && !isGlob(filter.target) && filter.singleTarget().empty() &&
         detail::parseTargetId(input.targets.front())) {
       message += fmt::format("; '{}' is not an AMD target such as gfx942, gfx90a:xnack- or 'gfx9*'",
                              filter.target);
@@ -76,7 +76,7 @@ LoadedInputs::LoadedInputs(const std::vector<std::string>& paths, const KernelFi
   if (paths.empty()) failUsage("name a file or a directory, or - for standard input");
   inputs_.reserve(paths.size());
   for (const std::string& path : paths) {
-    Input& input = inputs_.emplace_back(readInput(path, filter.singleAmdTarget()));
+    Input& input = inputs_.emplace_back(readInput(path, filter.singleTarget()));
     const std::size_t before = kernels_.size();
     if (before == 0) kernels_.reserve(input.inBinaries.size() + input.stored.size());
     addTargetMatches(input, filter, kernels_);

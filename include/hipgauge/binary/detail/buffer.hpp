@@ -28,6 +28,13 @@ class Buffer {
     }
   }
 
+  /// Makes room for a writer that needs all `size` bytes at once, and returns their start.
+  unsigned char* overwrite(std::size_t size) {
+    while (capacity_ < size) grow(size);
+    size_ = size;
+    return data_;
+  }
+
   void clear() noexcept { size_ = 0; }
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   [[nodiscard]] Bytes bytes(std::uint64_t offset = 0) const noexcept {

@@ -21,6 +21,7 @@ struct KernelSource {
   bool isPath = false;  ///< Whether `file` can be opened again.
   std::atomic<std::size_t> kernelCount{0};
   std::atomic<std::size_t> metadataSize{0};
+  std::atomic<std::uint64_t> inflatedExcess{0};  ///< Of cubins, over `limits::inflatedRatio`.
 };
 
 /// What the kernels of one metadata note share, and what keeps their views valid.

@@ -121,9 +121,9 @@ enum class Format {
     case Format::bitcode:
       return "LLVM bitcode (-fgpu-rdc or LTO), which has no figures until it is linked";
     case Format::spirv: return "SPIR-V, which has no figures until the runtime compiles it";
-    case Format::cubin: return "an NVIDIA cubin, whose figures only the driver gives";
-    case Format::cudaFatbin:
-      return "an NVIDIA fatbin of cubins, whose figures only the driver gives";
+    case Format::cubin: return "an NVIDIA cubin";
+    case Format::cudaFatbin: return "an NVIDIA fatbin";
+    case Format::cudaFatbinEntry: return "a fatbin entry of a kind that is not read";
     case Format::ptx: return "NVIDIA PTX, which has no figures until the driver compiles it";
     case Format::windows: return "a Windows binary (PE or COFF), which cannot be loaded here";
     case Format::thinArchive: return "a thin archive, which only names its members; pass those";

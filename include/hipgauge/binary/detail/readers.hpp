@@ -3,8 +3,10 @@
 #include <hipgauge/binary/detail/amdgpu/code_object.hpp>
 #include <hipgauge/binary/detail/code_record.hpp>
 #include <hipgauge/binary/detail/containers/scan.hpp>
+#include <hipgauge/binary/detail/cuda/read_fatbin.hpp>
 #include <hipgauge/binary/detail/findings.hpp>
 #include <hipgauge/binary/detail/target_id.hpp>
+#include <hipgauge/binary/detail/triton_cache.hpp>
 #include <string>
 #include <vector>
 
@@ -15,7 +17,10 @@ namespace hipgauge::detail {
 /// belongs to one kind of code, and otherwise once. Threads then read the images side by side.
 template <class Add>
 void splitIntoImages(const Bytes& bytes, Format format, const Add& add) {
-  add(bytes, {}, format);
+  if (format != Format::cudaFatbin) return add(bytes, {}, format);
+  forEachFatbin(bytes, [&](const Bytes& fatbin) {
+    if (fatbin.size() > fatbin.u16(6)) add(fatbin, {}, format);
+  });
 }
 
 /// Reads the kernels of `image`, which is `container` or was decompressed from it.
@@ -27,18 +32,22 @@ inline void readGpuImage(const Part& image, const Part& container, const TargetF
   };
   switch (image.format()) {
     case Format::codeObject: return readWith(CodeObjectReader(image, container));
+    case Format::cubin: return readWith(CubinReader(image.bytes, cubinOrigin(image, container)));
+    case Format::cudaFatbin: return FatbinReader(image, container, source, found).read(filter);
     default: found.unreadable.add(image, container);
   }
 }
 
 /// Adds what other files say about the kernels `found` in the file at `path`.
-inline void readFilesBeside(const std::string& /*path*/, Findings& /*found*/) {}
+inline void readFilesBeside(const std::string& path, Findings& found) {
+  addTritonLaunch(path, found.kernels);
+}
 
 /// Whether `path`, one of a directory's sorted `files`, is an earlier form of a binary among them,
 /// to be passed over in silence.
-[[nodiscard]] inline bool isByProduct(const std::string& /*path*/,
-                                      const std::vector<std::string>& /*files*/) {
-  return false;
+[[nodiscard]] inline bool isByProduct(const std::string& path,
+                                      const std::vector<std::string>& files) {
+  return isTritonByProduct(path, files);
 }
 
 }  // namespace hipgauge::detail

@@ -4,12 +4,13 @@
 #include <cstdint>
 #include <cstdlib>
 #include <hipgauge/binary/detail/amdgpu/loadable.hpp>
+#include <hipgauge/binary/detail/cuda/fatbin.hpp>
 #include <hipgauge/binary/detail/elf.hpp>
 #include <hipgauge/binary/detail/format.hpp>
 #include <hipgauge/detail/printable.hpp>
 #include <hipgauge/error.hpp>
-#include <hipgauge/runtime/detail/hip.hpp>
 #include <hipgauge/runtime/detail/device_facts.hpp>
+#include <hipgauge/runtime/detail/hip.hpp>
 #include <hipgauge/runtime/detail/kernel_code.hpp>
 #include <hipgauge/runtime/detail/native_function.hpp>
 #include <hipgauge/runtime/device.hpp>
@@ -37,7 +38,7 @@ inline LoadableCode wholeNvidiaImage(const Bytes& image, const std::string& name
                 const Format format = identify(image);
                 if (format == Format::cubin) Elf(image).checkBounds();
                 if (format == Format::cudaFatbin) {
-                  static_cast<void>(image.slice(image.u16(6), image.u64(8), "the fatbin"));
+                  forEachFatbinEntry(firstFatbin(image), [](const FatbinEntry&) {});
                 }
               });
   LoadableCode code;

@@ -95,7 +95,8 @@ class Scanner {
       } else if (hasPrefix(name, bundleMagic)) {
         const std::string_view id = name.substr(bundleMagic.size());
         if (!isHostEntry(id)) add(contents(), id);
-      } else if (name == ".nv_fatbin" || name == "__nv_relfatbin") {
+      } else if (name == ".nv_fatbin" || (name == "__nv_relfatbin" && elf.isRelocatable())) {
+        // A linked file keeps its -rdc code too, but runs what was linked from that.
         addKnown(contents(), Format::cudaFatbin);
       } else if (name == ".rocm_kpack_ref" && parts_.size() == firstPart) {
         addKnown(contents(), Format::kernelPackReference);
