@@ -9,6 +9,7 @@
 #include <hipgauge/runtime/dispatcher.hpp>
 #include <hipgauge/runtime/global_function.hpp>
 #include <hipgauge/runtime/kernel.hpp>
+#include <hipgauge/runtime/launch.hpp>
 #include <hipgauge/runtime/module.hpp>
 #include <hipgauge/runtime/print_resource_usage.hpp>
 #include <hipgauge/runtime/untyped_kernel.hpp>

@@ -63,6 +63,8 @@ hipgauge_add_test(runtime_header_only HEADER_ONLY NO_CTEST
 set_target_properties(runtime_header_only_test PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 hipgauge_add_gpu_test(NAME runtime_header_only COMMAND runtime_header_only_test GPUS ${two_gpus})
 
+add_subdirectory(work)
+
 if(HIPGAUGE_PLATFORM STREQUAL "nvidia")
   return()
 endif()

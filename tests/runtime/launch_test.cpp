@@ -98,18 +98,6 @@ void checkCooperative(const hg::Kernel<int*, int*>& meet) {
                {"cooperative grid", "over the " + hg::detail::grouped(config.grid.x)});
 }
 
-/// The fewest allocations of several runs, since HIP now and then refills a pool.
-template <class Action>
-std::size_t allocationsOf(const Action& action) {
-  std::size_t fewest = SIZE_MAX;
-  for (int i = 0; i < 20; ++i) {
-    const std::size_t before = allocationCount();
-    action();
-    fewest = std::min(fewest, allocationCount() - before);
-  }
-  return fewest;
-}
-
 }  // namespace
 
 BOOST_AUTO_TEST_SUITE(launch)

@@ -14,7 +14,8 @@ UntypedKernel globalFunction(const void* address, Device device);
 
 /// A `__global__` function as a `Kernel` on `device`. Its descriptor is read from the executable or
 /// library that holds it; if that cannot be done, occupancy is marked an upper bound. The first
-/// call for a binary reads it, and later ones take microseconds, so keep the result in a hot loop.
+/// call for a binary reads it. The result stays bound to `device`, where `hipgauge::launch()`
+/// follows the current one.
 ///
 ///     auto gemm = hipgauge::kernel(&gemmKernel<float>);
 ///     gemm.launch(gemm.selectLaunch(hipgauge::Work::items(m, n)), a, b, c, m, n, k);

@@ -4,7 +4,6 @@
 #include <hipgauge/model/launch_config.hpp>
 #include <hipgauge/runtime/detail/parameter.hpp>
 #include <hipgauge/runtime/untyped_kernel.hpp>
-#include <memory>
 
 namespace hipgauge {
 
@@ -12,7 +11,7 @@ namespace hipgauge {
 /// queries are those of `UntypedKernel`.
 ///
 ///     auto saxpy = module.kernel<float, const float*, float*, int>("saxpy");
-///     saxpy.launch(saxpy.selectLaunch(hipgauge::Work::items(n)), 2.0f, x, y, n);
+///     saxpy.launch(hipgauge::Work::items(n), 2.0f, x, y, n);
 template <class... Args>
 class Kernel : public UntypedKernel {
  public:
@@ -34,6 +33,20 @@ class Kernel : public UntypedKernel {
     send(config, stream, false, args...);
   }
 
+  /// Chooses a launch for `work`, queues it on a stream of the kernel's device and returns it.
+  /// (A template, so that `launch({}, ...)` still means a `LaunchConfig`.)
+  template <int = 0>
+  LaunchConfig launch(const Work& work, hipStream_t stream, Args... args) const {
+    void* pointers[] = {detail::untypedAddress(args)..., nullptr};
+    return UntypedKernel::launch(work, stream, pointers);
+  }
+
+  /// The same, on the null stream.
+  template <int = 0>
+  LaunchConfig launch(const Work& work, Args... args) const {
+    return launch(work, hipStream_t{}, args...);
+  }
+
   /// As `launch()`, for a kernel whose blocks wait on each other. The grid may be at most
   /// `largestCooperativeGrid()`, as that of `Work::persistent()` is.
   void launchCooperative(const LaunchConfig& config, Args... args) const {
@@ -48,8 +61,7 @@ class Kernel : public UntypedKernel {
  private:
   void send(const LaunchConfig& config, hipStream_t stream, bool cooperative,
             const Args&... args) const {
-    void* pointers[] = {const_cast<void*>(static_cast<const void*>(std::addressof(args)))...,
-                        nullptr};
+    void* pointers[] = {detail::untypedAddress(args)..., nullptr};
     cooperative ? UntypedKernel::launchCooperative(config, stream, pointers)
                 : UntypedKernel::launch(config, stream, pointers);
   }

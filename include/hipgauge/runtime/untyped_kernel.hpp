@@ -111,7 +111,14 @@ class UntypedKernel {
   /// An empty grid launches nothing. Allocates nothing unless it throws.
   void launch(const LaunchConfig& config, hipStream_t stream, void** arguments) const;
 
-  /// The same, with the arguments in one buffer, laid out as a struct of them would be.
+  /// Chooses a launch for `work`, queues it and returns it. (A template, so that `launch({}, ...)`
+  /// still means a `LaunchConfig`.)
+  template <int = 0>
+  LaunchConfig launch(const Work& work, hipStream_t stream, void** arguments) const {
+    return chooseAndLaunch(work, stream, arguments);
+  }
+
+  /// As `launch()`, with the arguments in one buffer, laid out as a struct of them would be.
   void launchPacked(const LaunchConfig& config, hipStream_t stream, const void* arguments,
                     std::size_t size) const;
 
@@ -129,6 +136,7 @@ class UntypedKernel {
   void requireParameters(std::initializer_list<detail::Parameter> declared) const;
 
  private:
+  LaunchConfig chooseAndLaunch(const Work& work, hipStream_t stream, void** arguments) const;
   [[nodiscard]] Occupancy computeOccupancy(std::int64_t block,
                                            std::size_t dynamicSharedBytes) const;
 

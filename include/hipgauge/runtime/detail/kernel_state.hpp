@@ -99,6 +99,8 @@ class KernelState : public ResolvedKernel {
     }
   }
 
+  void forgetOptIn() const noexcept { optedIn_.store(false); }
+
   /// "kernel gemm<float>", safe to print.
   [[nodiscard]] std::string label() const {
     return name.empty() ? "an unnamed kernel" : "kernel " + printable(plainName(name));

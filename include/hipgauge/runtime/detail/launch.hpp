@@ -10,16 +10,18 @@
 
 namespace hipgauge::detail {
 
-/// Every launch goes through here. `arguments` and `extra` are those of `hipModuleLaunchKernel`.
-inline void launchChecked(const KernelState& kernel, const LaunchConfig& config, hipStream_t stream,
-                          void** arguments, void** extra, bool cooperative) {
+/// Throws if the kernel cannot be launched so.
+inline bool hasBlocksToRun(const KernelState& kernel, const LaunchConfig& config) {
   if (refusalOf(kernel, config) != Refusal::none) {
     kernel.fail(ErrorCode::invalidLaunch, refusalText(kernel, config));
   }
-  if (config.grid.volume() == 0) return;
+  return config.grid.volume() != 0;
+}
 
-  const DeviceScope scope(kernel.gpu.ordinal, kernel.gpu.hasSiblings);
-  checkStreamDevice(kernel, stream);
+/// Every launch ends here, after `hasBlocksToRun()`. The kernel's device must be current, and the
+/// stream's. `arguments` and `extra` are those of `hipModuleLaunchKernel`.
+inline void enqueue(const KernelState& kernel, const LaunchConfig& config, hipStream_t stream,
+                    void** arguments, void** extra, bool cooperative) {
   checkPerThreadStream(kernel, stream, cooperative);
   checkCapture(kernel, stream, cooperative);
   if (cooperative) checkCooperative(kernel, config);
@@ -32,12 +34,24 @@ inline void launchChecked(const KernelState& kernel, const LaunchConfig& config,
   if (status != hipSuccess) failHip(status, kernel.label() + ": launching " + configText(config));
 }
 
-inline void launchUntyped(const KernelState& kernel, const LaunchConfig& config, hipStream_t stream,
-                          void** arguments, bool cooperative) {
+inline void launchChecked(const KernelState& kernel, const LaunchConfig& config, hipStream_t stream,
+                          void** arguments, void** extra, bool cooperative) {
+  if (!hasBlocksToRun(kernel, config)) return;
+  const DeviceScope scope(kernel.gpu.ordinal, kernel.gpu.hasSiblings);
+  checkStreamDevice(kernel, stream);
+  enqueue(kernel, config, stream, arguments, extra, cooperative);
+}
+
+inline void requireArguments(const KernelState& kernel, void** arguments) {
   if (arguments == nullptr && kernel.parameters && !kernel.parameters->empty()) {
     kernel.fail(ErrorCode::argumentMismatch,
                 "it takes " + counted(kernel.parameters->size(), "argument") + ", but got none");
   }
+}
+
+inline void launchUntyped(const KernelState& kernel, const LaunchConfig& config, hipStream_t stream,
+                          void** arguments, bool cooperative) {
+  requireArguments(kernel, arguments);
   launchChecked(kernel, config, stream, arguments, nullptr, cooperative);
 }
 

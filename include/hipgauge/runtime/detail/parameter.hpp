@@ -26,6 +26,12 @@ constexpr Parameter parameterFor() noexcept {
   }
 }
 
+/// An argument as HIP's launch calls take it. They only read it.
+template <class T>
+void* untypedAddress(const T& argument) noexcept {
+  return const_cast<void*>(static_cast<const void*>(__builtin_addressof(argument)));
+}
+
 /// Keeps a parameter out of template argument deduction, so that arguments convert as in a call.
 template <class T>
 struct Given {

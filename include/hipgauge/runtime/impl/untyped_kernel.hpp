@@ -2,6 +2,7 @@
 
 #include <hipgauge/runtime/detail/kernel_state.hpp>
 #include <hipgauge/runtime/detail/launch.hpp>
+#include <hipgauge/runtime/detail/launch_work.hpp>
 #include <hipgauge/runtime/detail/planning.hpp>
 #include <hipgauge/runtime/untyped_kernel.hpp>
 #include <utility>
@@ -103,6 +104,15 @@ HIPGAUGE_DETAIL_INLINE std::string UntypedKernel::explainLaunch(const Work& work
 HIPGAUGE_DETAIL_INLINE void UntypedKernel::launch(const LaunchConfig& config, hipStream_t stream,
                                                   void** arguments) const {
   detail::launchUntyped(*state_, config, stream, arguments, false);
+}
+
+HIPGAUGE_DETAIL_INLINE LaunchConfig UntypedKernel::chooseAndLaunch(const Work& work,
+                                                                   hipStream_t stream,
+                                                                   void** arguments) const {
+  detail::requireArguments(*state_, arguments);
+  const detail::DeviceScope scope(state_->gpu.ordinal, state_->gpu.hasSiblings);
+  detail::checkStreamDevice(*state_, stream);
+  return detail::launchWork(*this, work, stream, arguments);
 }
 
 HIPGAUGE_DETAIL_INLINE void UntypedKernel::launchPacked(const LaunchConfig& config,

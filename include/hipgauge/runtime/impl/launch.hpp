@@ -1,0 +1,26 @@
+#pragma once
+
+#include <hipgauge/runtime/detail/function_registry.hpp>
+#include <hipgauge/runtime/detail/launch_work.hpp>
+#include <hipgauge/runtime/launch.hpp>
+
+namespace hipgauge::detail {
+
+HIPGAUGE_DETAIL_INLINE LaunchConfig launchGlobalFunction(const void* address, const Work& work,
+                                                         hipStream_t stream, void** arguments) {
+  static const bool severalGpus = Device::count() != 1;
+  int current = 0;
+  if (severalGpus) checkHip(hipGetDevice(&current), "finding a GPU");
+  int ordinal = current;
+#if !HIPGAUGE_DETAIL_NVIDIA  // CUDA refuses another device's stream, and AMD's runtime follows it.
+  if (severalGpus && reinterpret_cast<std::uintptr_t>(stream) > 2) {
+    if (const int owner = hipGetStreamDeviceId(stream); owner >= 0) ordinal = owner;
+  }
+#endif
+  const UntypedKernel& kernel = FunctionRegistry::kernelAt(address, ordinal);
+  if (ordinal == current) return launchWork(kernel, work, stream, arguments);
+  const DeviceScope scope(ordinal);
+  return launchWork(kernel, work, stream, arguments);
+}
+
+}  // namespace hipgauge::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <hipgauge/detail/config.hpp>
+#include <hipgauge/model/launch_config.hpp>
+#include <hipgauge/model/work.hpp>
+#include <hipgauge/runtime/detail/hip_api.hpp>
+#include <hipgauge/runtime/detail/parameter.hpp>
+
+// A template argument, so that files built with and without a per-thread default stream can mix.
+#if defined(HIP_API_PER_THREAD_DEFAULT_STREAM) || defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
+#define HIPGAUGE_DETAIL_PER_THREAD true
+#else
+#define HIPGAUGE_DETAIL_PER_THREAD false
+#endif
+
+namespace hipgauge {
+namespace detail {
+
+LaunchConfig launchGlobalFunction(const void* address, const Work& work, hipStream_t stream,
+                                  void** arguments);
+
+template <bool PerThread, class... Args>
+LaunchConfig launchTyped(void (*function)(Args...), const Work& work, hipStream_t stream,
+                         const typename Given<Args>::Type&... args) {
+  (static_cast<void>(parameterFor<Args>()), ...);  // Refuses references.
+  void* pointers[] = {untypedAddress(args)..., nullptr};
+  return launchGlobalFunction(reinterpret_cast<const void*>(function), work,
+                              PerThread && stream == nullptr ? hipStreamPerThread : stream,
+                              pointers);
+}
+
+}  // namespace detail
+
+/// Chooses a launch for `work` and queues it where `<<<>>>` would: on the stream's device, which
+/// for a default stream is the current one. Returns the launch. The arguments convert as in a call.
+///
+///     // Was: scale<<<(n + 255) / 256, 256, 0, stream>>>(values, n);
+///     hipgauge::launch(&scale, hipgauge::Work::items(n), stream, values, n);
+///
+/// The first call for a function and a device reads the kernel's resources; later ones allocate
+/// nothing. It is safe from many threads, under capture and across `dlclose`. No items launch
+/// nothing, and work that the kernel cannot do throws `ErrorCode::invalidLaunch`.
+template <class... Args, bool PerThread = HIPGAUGE_DETAIL_PER_THREAD>
+LaunchConfig launch(void (*function)(Args...), const Work& work, hipStream_t stream,
+                    typename detail::Given<Args>::Type... args) {
+  return detail::launchTyped<PerThread>(function, work, stream, args...);
+}
+
+/// The same, on the default stream.
+template <class... Args, bool PerThread = HIPGAUGE_DETAIL_PER_THREAD>
+LaunchConfig launch(void (*function)(Args...), const Work& work,
+                    typename detail::Given<Args>::Type... args) {
+  return detail::launchTyped<PerThread>(function, work, nullptr, args...);
+}
+
+}  // namespace hipgauge
+
+#if HIPGAUGE_DETAIL_WITH_BODIES
+#include <hipgauge/runtime/impl/launch.hpp>
+#endif
