@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <hipgauge/binary.hpp>
 #include <hipgauge/binary/detail/containers/scan.hpp>
+#include <hipgauge/binary/detail/contents.hpp>
 #include <hipgauge/binary/detail/mapped_file.hpp>
 #include <stdexcept>
 #include <support/files.hpp>
