@@ -52,6 +52,35 @@ install_sample_library() {
   (cd "$folder" && apt-get download -qq "$1" && dpkg-deb --extract ./*.deb . && rm ./*.deb)
 }
 
+# HIP 7 with its headers and all that it needs, down to a newer C library, unpacked from Debian's
+# newest suites. apt gets a state of its own, so the system is left alone. Fails if they cannot be
+# had, as when those suites have moved on to another major version.
+install_hip7() {
+  local root=$deps/hip7 apt=$deps/hip7/apt mirror package
+  [[ ! -e $root/.installed ]] || return 0
+  # shellcheck disable=SC2016 # apt expands this itself.
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+  [[ -n $mirror ]] || return 1
+  echo "Unpacking HIP 7 from Debian's experimental and unstable suites into $root" >&2
+  rm -rf "$root"
+  mkdir -p "$apt"/{lists/partial,archives/partial,none}
+  : >"$apt/status"
+  printf 'deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] %s %s main\n' \
+    "$mirror" unstable "$mirror" experimental >"$apt/sources.list"
+  local private=(apt-get -qq -o Dir::State="$apt" -o Dir::State::status="$apt/status"
+    -o Dir::Cache="$apt" -o Dir::Etc::SourceList="$apt/sources.list"
+    -o Dir::Etc::SourceParts="$apt/none" -o Dir::Etc::PreferencesParts="$apt/none"
+    -o Acquire::Languages=none -o APT::Sandbox::User="$(id -un)" -o Debug::NoLocking=true)
+  "${private[@]}" update || return 1
+  "${private[@]}" install --download-only --no-install-recommends --target-release experimental \
+    'libamdhip64-dev=7.*' || return 1
+  for package in "$apt"/archives/*.deb; do
+    dpkg-deb --extract "$package" "$root" || return 1
+  done
+  rm -rf "$apt"
+  touch "$root/.installed"
+}
+
 # install_conda FOLDER PACKAGE...
 install_conda() {
   local prefix=$deps/$1
