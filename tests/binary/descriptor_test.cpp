@@ -45,15 +45,21 @@ KernelAttributes attributesOf(const std::string& object) { return readBytes(obje
 BOOST_AUTO_TEST_SUITE(descriptor)
 
 BOOST_AUTO_TEST_CASE(every_target_is_recognised_by_its_elf_header) {
+  // Clang 22 has dropped two of the targets, and is older than some.
+  const Outcome help =
+      run({llvmTool("clang"), "--target=amdgcn-amd-amdhsa", "-nogpulib", "--print-supported-cpus"});
+  const std::string known = help.out + help.err;
+  int checked = 0;
   for (const detail::TargetRow& row : detail::targetRows) {
-    // Clang 22 has dropped these two.
-    if (row.elfMachine == 0 || row.name == "gfx940" || row.name == "gfx941") continue;
+    if (row.elfMachine == 0 || !contains(known, "\t" + std::string(row.name) + "\n")) continue;
+    ++checked;
     const KernelInfo kernel = readBytes(assembled(std::string(row.name)))[0];
     BOOST_TEST(kernel.target == row.name);
     BOOST_TEST(*kernel.attributes.allocatedVgprs >= 100);
     BOOST_TEST(*kernel.attributes.allocatedVgprs <= 120);
     BOOST_TEST((kernel.attributes.specialMode == SpecialMode::none));
   }
+  BOOST_TEST(checked >= 44);
 }
 
 BOOST_AUTO_TEST_CASE(registers_are_rounded_up_to_the_allocation_granule) {
@@ -64,6 +70,15 @@ BOOST_AUTO_TEST_CASE(registers_are_rounded_up_to_the_allocation_granule) {
   BOOST_TEST(*attributesOf(assembled("gfx1100")).allocatedVgprs == 120);
   BOOST_TEST(*attributesOf(assembled("gfx1100", "", "-mwavefrontsize64")).allocatedVgprs == 108);
   BOOST_TEST(!attributesOf(assembled("gfx1100")).allocatedSgprs.has_value());
+}
+
+BOOST_AUTO_TEST_CASE(cluster_dims_are_read) {
+  const std::string object =
+      runOrThrow({llvmTool("clang"), "-x", "hip", "--cuda-device-only", "--offload-arch=gfx1250",
+                  "-nogpulib", "-nogpuinc", "--no-gpu-bundle-output", "-", "-o", "-"},
+                 {"__attribute__((global, cluster_dims(4, 2))) void k() {}"});
+  BOOST_TEST((attributesOf(object).clusterDims == Dim3(4, 2, 1)));
+  BOOST_TEST(!attributesOf(assembled("gfx1250")).clusterDims.has_value());
 }
 
 BOOST_AUTO_TEST_CASE(special_modes) {

@@ -57,8 +57,29 @@ BOOST_AUTO_TEST_CASE(one_code_object_for_each_translation_unit) {
   BOOST_TEST(chosen[1].kernels.size() == 2U);
 }
 
+// The flags are those that clang 24 writes.
+BOOST_AUTO_TEST_CASE(the_table_and_not_the_name_says_which_generic_code_runs) {
+  const std::string file = forge::bundle({{"gfx11-generic", retargeted(0x1000054)},
+                                          {"gfx11-7-generic", retargeted(0x1000062)},
+                                          {"gfx12-generic", retargeted(0x1000059)},
+                                          {"gfx12-5-generic", retargeted(0x100005b)},
+                                          {"gfx1250-strict", retargeted(0x1eb)},
+                                          {"gfx13-generic", retargeted(0x1000063)}});
+  BOOST_TEST(chosenTarget(file, "gfx1154:future+") == "gfx11-generic");
+  for (const char* gpu : {"gfx1170", "gfx1171", "gfx1172"}) {
+    BOOST_TEST(chosenTarget(file, gpu) == "gfx11-7-generic");
+  }
+  for (const char* gpu : {"gfx1250", "gfx1251"}) {
+    BOOST_TEST(chosenTarget(file, gpu) == "gfx12-5-generic");
+  }
+  BOOST_TEST(chosenTarget(file, "gfx1250-strict:xnack-") == "gfx1250-strict");
+  BOOST_TEST(chosenTarget(file, "gfx1310") == "gfx13-generic");
+  checkError([&] { select(file, "gfx1159"); }, ErrorCode::wrongTarget, "needs code for gfx1159");
+  checkError([] { select(readFile(sample("v6.co")), "gfx1170"); }, ErrorCode::wrongTarget,
+             "gfx11-generic");
+}
+
 BOOST_AUTO_TEST_CASE(a_gpu_newer_than_the_table) {
-  BOOST_TEST(chosenTarget(readFile(sample("v6.co")), "gfx1159:future+") == "gfx11-generic");
   std::string unknown = retargeted(0xf0);
   unknown.replace(unknown.find("--gfx906"), 8, "--gfx99f");
   BOOST_TEST(chosenTarget(unknown, "gfx99f") == "gfx99f");

@@ -63,12 +63,13 @@ BOOST_AUTO_TEST_CASE(a_dispute_marks_a_result_only_where_it_matters) {
   BOOST_TEST(caveat("gfx942", compiled(32), 256) == "none 8/8");
   BOOST_TEST(caveat("gfx906", compiled(24), 256) == "disputedWaveSlots 8/10");
   BOOST_TEST(caveat("gfx906", compiled(64), 256) == "none 4/4");
-  BOOST_TEST(caveat("gfx1100", compiled(8, 9728), 128) == "disputedGranule 12/12");
+  BOOST_TEST(caveat("gfx1100", compiled(8, 9728), 128) == "none 12/12");
   BOOST_TEST(caveat("gfx1100", compiled(8, 10240), 128) == "none 12/12");
   BOOST_TEST(caveat("gfx1010", compiled(8, 9728), 128) == "disputedGranule 12/13");
   BOOST_TEST(caveat("gfx1030", compiled(72), 128) == "disputedGranule 12/12");
   BOOST_TEST(caveat("gfx1030", compiled(80), 128) == "none 12/12");
   BOOST_TEST(caveat("gfx1250", compiled(8), 128) == "provisionalTarget 10/16");
+  BOOST_TEST(caveat("gfx1310", compiled(8, 9728), 128) == "provisionalTarget 16/16");
   BOOST_TEST(caveat("gfx11-generic", compiled(128), 128) == "genericTarget 8/8");
   BOOST_TEST(caveat("sm_90", {32}, 160) == "none 12/12");
 }

@@ -30,8 +30,8 @@ std::vector<Probe> probesFor(const hg::Target& target, int wave) {
     probes.push_back({vgprs, 0, 0, 0, wave});
     probes.push_back({vgprs + 1, 0, 0, 0, wave});
   }
-  // A hardware bug fixes gfx805's count at 96, special registers included.
-  const int mostSgprs = target.name() == "gfx805" ? 88 : 100;
+  // A hardware bug fixes the count of these two at 96, special registers included.
+  const int mostSgprs = target.name() == "gfx802" || target.name() == "gfx805" ? 88 : 100;
   for (int sgprs = 56; sgprs <= mostSgprs && hardware.family == Family::gcn; ++sgprs) {
     probes.push_back({0, 0, sgprs, 0, wave});
   }
@@ -180,14 +180,14 @@ void compare(const hg::Target& target, int wave, bool cuMode, Tally& tally) {
   }
 }
 
-/// Every processor from gfx803 on, as clang lists them.
+/// Every processor from gfx801 on, as clang lists them.
 std::set<std::string> clangTargets() {
   const hg::test::Outcome help = hg::test::run(
       {HIPGAUGE_CLANG, "--target=amdgcn-amd-amdhsa", "-nogpulib", "--print-supported-cpus"});
   std::set<std::string> names;
   std::istringstream words(help.out + help.err);
   for (std::string word; words >> word;) {
-    const bool tooOld = word.size() == 6 && word < "gfx803";
+    const bool tooOld = word.size() == 6 && word < "gfx801";
     if (word.rfind("gfx", 0) == 0 && !tooOld) names.insert(word);
   }
   return names;

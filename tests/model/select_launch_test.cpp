@@ -95,10 +95,40 @@ BOOST_AUTO_TEST_CASE(a_share_of_the_device_bounds_the_grid) {
   BOOST_TEST(threads(mi300x, large.gridStride().deviceFraction(0.25)) == 76U * 2048);
   BOOST_TEST(threads(mi300x, large.persistent().multiprocessors(9999)) == 304U * 2048);
   const std::uint32_t mask[] = {0xFF00FF00, 0x3};
-  BOOST_TEST(threads(mi300x, large.persistent().cuMask(mask, 2)) == 18U * 2048);
+  BOOST_TEST(threads(hg::devices::mi210, large.persistent().cuMask(mask, 2)) == 18U * 2048);
   BOOST_TEST(threads(rx7900xtx, large.persistent()) == 48U * 2048);
   BOOST_TEST(threads(rx7900xtx, large.persistent().cuMask(mask, 2)) == 18U * 2048);
   BOOST_TEST(hg::selectLaunch(mi300x, light, large.gridStride().deviceFraction(1e-9)).grid.x == 1U);
+}
+
+// Linux's mqd_symmetrically_map_cu_mask gives bit i to die i mod n.
+BOOST_AUTO_TEST_CASE(under_a_mask_the_poorest_die_counts) {
+  const auto units = [](const hg::DeviceSpec& device, std::uint32_t mask) {
+    return threadsOf(hg::selectLaunch(device, light, large.persistent().cuMask(&mask, 1))) / 2048;
+  };
+  BOOST_TEST(units(mi300x, 0xfff) == 8U);
+  BOOST_TEST(units(mi300x, 0xffff) == 16U);
+  BOOST_TEST(units(mi300x, 0x01010101) == 1U);
+  BOOST_TEST(units(hg::devices::mi355x, 0xfff) == 8U);
+  BOOST_TEST(units(hg::devices::mi300a, 0xffff) == 12U);
+  BOOST_TEST(units(hg::devices::mi308x, 0x7ff) == 8U);
+  BOOST_TEST(units({"one die", mi300x, 38}, 0x7ff) == 11U);
+}
+
+BOOST_AUTO_TEST_CASE(a_grid_is_made_of_whole_clusters) {
+  hg::KernelAttributes kernel = light;
+  kernel.requiredBlock = hg::Dim3(64);
+  kernel.clusterDims = hg::Dim3(5, 2);
+  const auto launch = [&](const Work& work) { return hg::selectLaunch(h100, kernel, work); };
+  BOOST_TEST((launch(Work::items(64 * 7, 3)).grid == hg::Dim3(10, 4)));
+  BOOST_TEST((launch(Work::items(64).gridStride()).grid == hg::Dim3(5, 2)));
+  BOOST_TEST((launch(large.persistent()).grid == hg::Dim3(132 * 32 / 10 * 5, 2)));
+  BOOST_TEST(
+      (launch(large.persistent().deviceFraction(0.001)).reason == LaunchReason::partialCluster));
+  BOOST_TEST((launch(Work::items(64, 65535)).reason == LaunchReason::gridTooLarge));
+  kernel.clusterDims = hg::Dim3(4);
+  BOOST_TEST(launch(Work::rows(12, 100)).grid.x == 12U);
+  BOOST_TEST((launch(Work::rows(13, 100)).reason == LaunchReason::partialCluster));
 }
 
 BOOST_AUTO_TEST_CASE(blocks_take_the_shape_of_the_items) {

@@ -43,11 +43,32 @@ BOOST_AUTO_TEST_CASE(every_device_row_is_found_by_its_own_name) {
 BOOST_AUTO_TEST_CASE(target_ids_lose_their_triple_and_features) {
   BOOST_TEST(targetName("gfx90a:sramecc+:xnack-") == "gfx90a");
   BOOST_TEST(targetName("amdgcn-amd-amdhsa--gfx9-4-generic:xnack-") == "gfx9-4-generic");
+  BOOST_TEST(targetName("amdgcn-amd-amdhsa-unknown-gfx11-7-generic") == "gfx11-7-generic");
+  BOOST_TEST(targetName("amdgcn-amd-amdhsa--gfx1250-strict:xnack-") == "gfx1250-strict");
   BOOST_TEST(targetName("GFX942") == "gfx942");
   BOOST_TEST(targetName("sm_90a") == "sm_90");
   for (const char* typed : {"", "gfx", "gfx9420", "gfx90", ":", "--", "s"}) {
     BOOST_TEST(targetName(typed) == "none");
   }
+}
+
+// Clang 24's remarks, for targets that the oracle's clang is too old for.
+BOOST_AUTO_TEST_CASE(the_newest_targets_have_the_waves_that_llvm_gives_them) {
+  const auto waves = [](const char* target, int vgprs, std::size_t lds, bool wgpMode = true) {
+    hg::KernelAttributes kernel{vgprs, 0, 32, lds};
+    kernel.wgpMode = wgpMode;
+    return hg::occupancy(hg::findTarget(target).value(), kernel, 32).wavesPerSimd;
+  };
+  for (const char* target : {"gfx1154", "gfx1170", "gfx1171", "gfx1172", "gfx11-7-generic",
+                             "gfx1250-strict", "gfx12-5-generic", "gfx1310", "gfx13-generic"}) {
+    BOOST_TEST(waves(target, 65, 0) == 12);
+    BOOST_TEST(waves(target, 193, 0) == 4);
+  }
+  BOOST_TEST(waves("gfx1170", 1, 9728) == 3);
+  BOOST_TEST(waves("gfx1310", 1, 4100) == 10);
+  BOOST_TEST(waves("gfx1310", 1, 196608) == 1);
+  BOOST_TEST(waves("gfx1310", 1, 98304, false) == 1);
+  BOOST_TEST(waves("gfx1310", 1, 98308, false) == 0);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

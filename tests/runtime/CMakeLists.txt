@@ -81,7 +81,7 @@ target_compile_definitions(runtime_objects PRIVATE TWIN_PLUGIN="$<TARGET_FILE:tw
 # The rest pins down what particular releases of HIP do, and the simulator is known to serve those.
 find_package(hip CONFIG REQUIRED)
 set(gpus gfx90a:sramecc+:xnack-,gfx1030,gfx906:sramecc+:xnack-,gfx908:sramecc+:xnack-)
-string(APPEND gpus ,gfx1010:xnack-,gfx802)
+string(APPEND gpus ,gfx1010:xnack-,gfx701)
 set(newer_gpus ,gfx942:sramecc+:xnack-,gfx1100,gfx1102)
 if(hip_VERSION MATCHES "^6\\.3\\.")
   string(APPEND gpus ${newer_gpus})

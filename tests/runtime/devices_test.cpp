@@ -67,10 +67,10 @@ BOOST_AUTO_TEST_CASE(an_empty_kernel_does_not_crash_hip) {
 
 // No runtime here knows a GPU newer than the tables, so an older one takes the same path.
 BOOST_AUTO_TEST_CASE(a_gpu_that_the_tables_lack_loads_reports_and_launches) {
-  const hg::Device gpu = findGpu("gfx802").value();
-  BOOST_TEST_REQUIRE(!hg::findTarget("gfx802").has_value());
+  const hg::Device gpu = findGpu("gfx701").value();
+  BOOST_TEST_REQUIRE(!hg::findTarget("gfx701").has_value());
   BOOST_TEST(!gpu.inTables());
-  BOOST_TEST(gpu.spec().target.name() == "gfx802");
+  BOOST_TEST(gpu.spec().target.name() == "gfx701");
   const auto idle = idleKernelOn(gpu);
   for (const std::size_t shared : {0U, 20'000U}) {
     const hg::Occupancy answer = idle.occupancy(256, shared);
@@ -87,7 +87,7 @@ BOOST_AUTO_TEST_CASE(a_gpu_that_the_tables_lack_loads_reports_and_launches) {
 
   const hg::LaunchConfig config = idle.selectLaunch(hg::Work::items(1 << 20));
   const Dispatch packet = dispatchOf([&] { idle.launch(config); });
-  BOOST_TEST(packet.gpu == "gfx802");
+  BOOST_TEST(packet.gpu == "gfx701");
   BOOST_TEST(packet.threads.x == 1U << 20U);
 }
 

@@ -40,6 +40,8 @@ inline const char* reasonText(LaunchReason reason) {
     case LaunchReason::gridTooLarge:
       return "a thread per item is more than a grid can hold; use a grid-stride loop";
     case LaunchReason::rows: return "each row gets a block whose size suits the width";
+    case LaunchReason::partialCluster:
+      return "the kernel runs in clusters, and the rows or the resident blocks are not whole ones";
   }
   return "";
 }

@@ -69,6 +69,8 @@ inline std::string caveatText(const Occupancy& occupancy) {
     case Caveat::specialMode: return "not exact: the kernel's mode voids the formula" + safe;
     case Caveat::fromRuntime:
       return "not exact: the runtime's answer, for a GPU newer than the tables" + safe;
+    case Caveat::overriddenDevice:
+      return "not exact: HSA_OVERRIDE_GFX_VERSION or HSA_CU_MASK hides the real GPU" + safe;
   }
   return {};
 }
@@ -111,7 +113,7 @@ inline std::string misfitText(const Target& target, const KernelAttributes& kern
              limiterText(Limiter::sharedMemory, model.shape().unit) + " (" +
              grouped(kernel.sharedSizeBytes) + " static, " +
              grouped(dynamicSharedOf(kernel, dynamicShared)) + " dynamic) are over the " +
-             grouped(target.maxSharedBytesPerBlock()) + " that a block can have";
+             grouped(UnitShape(target, kernel).sharedBytesPerBlock) + " that a block can have";
   }
   return {};
 }

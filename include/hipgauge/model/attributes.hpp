@@ -40,6 +40,7 @@ struct KernelAttributes {
   /// What the kernel is known to be launched with, as Triton's are. The model takes it wherever it
   /// is given no dynamic shared memory; any other amount replaces it.
   std::optional<std::size_t> dynamicSharedBytes = std::nullopt;
+  std::optional<Dim3> clusterDims = std::nullopt;  ///< In blocks. A grid is made of whole clusters.
 };
 
 }  // namespace hipgauge

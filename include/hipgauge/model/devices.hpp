@@ -40,6 +40,7 @@ inline constexpr DeviceRow deviceRows[] = {
     {"MI250X",       "gfx90a",  110},
     {"MI300A",       "gfx942",  228},
     {"MI300X",       "gfx942",  304},
+    {"MI308X",       "gfx942",   80},
     {"MI325X",       "gfx942",  304},
     {"MI350X",       "gfx950",  256},
     {"MI355X",       "gfx950",  256},
@@ -48,11 +49,13 @@ inline constexpr DeviceRow deviceRows[] = {
     {"RX 6600",      "gfx1032",  28},
     {"RX 6600 XT",   "gfx1032",  32},
     {"RX 6700 XT",   "gfx1031",  40},
+    {"RX 6750 XT",   "gfx1031",  40},
     {"RX 6800",      "gfx1030",  60},
     {"RX 6800 XT",   "gfx1030",  72},
     {"RX 6900 XT",   "gfx1030",  80},
     {"RX 6950 XT",   "gfx1030",  80},
     {"RX 7600",      "gfx1102",  32},
+    {"RX 7600 XT",   "gfx1102",  32},
     {"RX 7700 XT",   "gfx1101",  54},
     {"RX 7800 XT",   "gfx1101",  60},
     {"RX 7900 GRE",  "gfx1100",  80},
@@ -61,6 +64,8 @@ inline constexpr DeviceRow deviceRows[] = {
     {"RX 9060 XT",   "gfx1200",  32},
     {"RX 9070",      "gfx1201",  56},
     {"RX 9070 XT",   "gfx1201",  64},
+    {"PRO V620",     "gfx1030",  72},
+    {"PRO W6600",    "gfx1032",  28},
     {"PRO W6800",    "gfx1030",  60},
     {"PRO W7800",    "gfx1100",  70},
     {"PRO W7900",    "gfx1100",  96},
@@ -114,6 +119,7 @@ inline constexpr DeviceSpec mi250 = detail::listedDevice("MI250");
 inline constexpr DeviceSpec mi250x = detail::listedDevice("MI250X");
 inline constexpr DeviceSpec mi300a = detail::listedDevice("MI300A");
 inline constexpr DeviceSpec mi300x = detail::listedDevice("MI300X");
+inline constexpr DeviceSpec mi308x = detail::listedDevice("MI308X");
 inline constexpr DeviceSpec mi325x = detail::listedDevice("MI325X");
 inline constexpr DeviceSpec mi350x = detail::listedDevice("MI350X");
 inline constexpr DeviceSpec mi355x = detail::listedDevice("MI355X");
@@ -122,11 +128,13 @@ inline constexpr DeviceSpec rx5700xt = detail::listedDevice("RX 5700 XT");
 inline constexpr DeviceSpec rx6600 = detail::listedDevice("RX 6600");
 inline constexpr DeviceSpec rx6600xt = detail::listedDevice("RX 6600 XT");
 inline constexpr DeviceSpec rx6700xt = detail::listedDevice("RX 6700 XT");
+inline constexpr DeviceSpec rx6750xt = detail::listedDevice("RX 6750 XT");
 inline constexpr DeviceSpec rx6800 = detail::listedDevice("RX 6800");
 inline constexpr DeviceSpec rx6800xt = detail::listedDevice("RX 6800 XT");
 inline constexpr DeviceSpec rx6900xt = detail::listedDevice("RX 6900 XT");
 inline constexpr DeviceSpec rx6950xt = detail::listedDevice("RX 6950 XT");
 inline constexpr DeviceSpec rx7600 = detail::listedDevice("RX 7600");
+inline constexpr DeviceSpec rx7600xt = detail::listedDevice("RX 7600 XT");
 inline constexpr DeviceSpec rx7700xt = detail::listedDevice("RX 7700 XT");
 inline constexpr DeviceSpec rx7800xt = detail::listedDevice("RX 7800 XT");
 inline constexpr DeviceSpec rx7900gre = detail::listedDevice("RX 7900 GRE");
@@ -135,6 +143,8 @@ inline constexpr DeviceSpec rx7900xtx = detail::listedDevice("RX 7900 XTX");
 inline constexpr DeviceSpec rx9060xt = detail::listedDevice("RX 9060 XT");
 inline constexpr DeviceSpec rx9070 = detail::listedDevice("RX 9070");
 inline constexpr DeviceSpec rx9070xt = detail::listedDevice("RX 9070 XT");
+inline constexpr DeviceSpec v620 = detail::listedDevice("PRO V620");
+inline constexpr DeviceSpec w6600 = detail::listedDevice("PRO W6600");
 inline constexpr DeviceSpec w6800 = detail::listedDevice("PRO W6800");
 inline constexpr DeviceSpec w7800 = detail::listedDevice("PRO W7800");
 inline constexpr DeviceSpec w7900 = detail::listedDevice("PRO W7900");

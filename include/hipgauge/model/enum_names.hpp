@@ -52,6 +52,7 @@ constexpr const char* toString(Caveat caveat) noexcept {
     case Caveat::provisionalTarget: return "provisionalTarget";
     case Caveat::specialMode: return "specialMode";
     case Caveat::fromRuntime: return "fromRuntime";
+    case Caveat::overriddenDevice: return "overriddenDevice";
   }
   return "";
 }

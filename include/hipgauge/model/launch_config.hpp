@@ -24,6 +24,7 @@ enum class LaunchReason {
   doesNotFit,        ///< No launch: no allowed block fits the registers and shared memory.
   gridTooLarge,      ///< No launch: a thread per item is more than a grid can hold.
   rows,              ///< A block works on one row at a time, and its size suits the width.
+  partialCluster,    ///< No launch: the rows, or the resident blocks, are not whole clusters.
 };
 
 /// How to launch a kernel. An aggregate.
@@ -70,6 +71,7 @@ constexpr const char* toString(LaunchReason reason) noexcept {
     case LaunchReason::doesNotFit: return "doesNotFit";
     case LaunchReason::gridTooLarge: return "gridTooLarge";
     case LaunchReason::rows: return "rows";
+    case LaunchReason::partialCluster: return "partialCluster";
   }
   return "";
 }

@@ -16,6 +16,7 @@ struct TargetRow {
   int elfMachine = 0;             ///< EF_AMDGPU_MACH.
   std::string_view generic = {};  ///< The generic target whose code runs here too.
   bool spansHardware = false;     ///< Generic, and its members differ: this is the smallest.
+  bool overridden = false;        ///< Of a live GPU that may not be what the runtime says it is.
 };
 
 }  // namespace detail

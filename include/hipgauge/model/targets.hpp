@@ -12,6 +12,8 @@ namespace detail {
 
 // clang-format off
 inline constexpr TargetRow targetRows[] = {
+    {"gfx801",          hardware::gcn,        0x28},
+    {"gfx802",          hardware::gcn,        0x29},
     {"gfx803",          hardware::gcn,        0x2a},
     {"gfx805",          hardware::gcn,        0x3c},
     {"gfx810",          hardware::gcn,        0x2b},
@@ -46,16 +48,25 @@ inline constexpr TargetRow targetRows[] = {
     {"gfx1151",         hardware::rdna3,      0x4a, "gfx11-generic"},
     {"gfx1152",         hardware::rdna3Small, 0x55, "gfx11-generic"},
     {"gfx1153",         hardware::rdna3Small, 0x58, "gfx11-generic"},
+    {"gfx1154",         hardware::rdna3Small, 0x57, "gfx11-generic"},
+    {"gfx1170",         hardware::rdna3Small, 0x5d, "gfx11-7-generic"},
+    {"gfx1171",         hardware::rdna3Small, 0x5e, "gfx11-7-generic"},
+    {"gfx1172",         hardware::rdna3Small, 0x5c, "gfx11-7-generic"},
     {"gfx1200",         hardware::rdna3,      0x48, "gfx12-generic"},
     {"gfx1201",         hardware::rdna3,      0x4e, "gfx12-generic"},
-    {"gfx1250",         hardware::gfx125x,    0x49},
-    {"gfx1251",         hardware::gfx125x,    0x5a},
+    {"gfx1250",         hardware::gfx125x,    0x49, "gfx12-5-generic"},
+    {"gfx1250-strict",  hardware::gfx125x,    0xeb},
+    {"gfx1251",         hardware::gfx125x,    0x5a, "gfx12-5-generic"},
+    {"gfx1310",         hardware::gfx13,      0x50, "gfx13-generic"},
     {"gfx9-generic",    hardware::gcn,        0x51},
     {"gfx9-4-generic",  hardware::cdna2,      0x5f, {}, true},
     {"gfx10-1-generic", hardware::rdna1,      0x52},
     {"gfx10-3-generic", hardware::rdna2,      0x53},
     {"gfx11-generic",   hardware::rdna3Small, 0x54, {}, true},
+    {"gfx11-7-generic", hardware::rdna3Small, 0x62},
     {"gfx12-generic",   hardware::rdna3,      0x59},
+    {"gfx12-5-generic", hardware::gfx125x,    0x5b},
+    {"gfx13-generic",   hardware::gfx13,      0x63},
     {"sm_70",           hardware::volta},
     {"sm_72",           hardware::volta},
     {"sm_75",           hardware::turing},
@@ -79,7 +90,10 @@ constexpr std::string_view processorOf(std::string_view id) noexcept {
   std::size_t begin = 0;
   std::size_t end = 0;
   for (; end < id.size() && id[end] != ':'; ++end) {
-    if (end > 0 && id[end] == '-' && id[end - 1] == '-') begin = end + 1;
+    if (end == 0 || id[end - 1] != '-') continue;
+    if (id[end] == '-') begin = end + 1;
+    // LLVM 24 spells out a triple's last part, as in "amdgcn-amd-amdhsa-unknown-gfx90a".
+    if (id[end] == 'g' && end + 1 < id.size() && id[end + 1] == 'f') begin = end;
   }
   const bool hasSuffix = end > begin && lowerCase(id[begin]) == 's' &&
                          (lowerCase(id[end - 1]) == 'a' || lowerCase(id[end - 1]) == 'f');

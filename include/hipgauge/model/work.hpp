@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <hipgauge/model/detail/dies.hpp>
 #include <type_traits>
 
 namespace hipgauge {
@@ -35,6 +36,7 @@ struct WorkSpec {
   Captures captures;
   double fraction = 1;
   int multiprocessors = 0;  // 0: all of them
+  DieShares maskShares;
   int multipleOf = 1;
   int atMost = INT32_MAX;
   Mapping mapping = Mapping::threadPerItem;
@@ -182,10 +184,11 @@ class Work {
 
   /// The launch can use only `count` of HIP's `multiProcessorCount` units, as under a CU mask.
   [[nodiscard]] constexpr Work multiprocessors(int count) const noexcept {
-    return with(&Spec::multiprocessors, count).validIf(count > 0);
+    return with(&Spec::multiprocessors, count).with(&Spec::maskShares, {}).validIf(count > 0);
   }
 
-  /// As `multiprocessors()`, counting the bits of a mask from `hipExtStreamGetCUMask`.
+  /// As `multiprocessors()`, counting the bits of a mask from `hipExtStreamGetCUMask`. On a GPU
+  /// of several dies, as the MI300 is, each die counts only as many CUs as the poorest one has.
   [[nodiscard]] constexpr Work cuMask(const std::uint32_t* words,
                                       std::size_t wordCount) const noexcept {
     int bits = 0;
@@ -194,7 +197,7 @@ class Work {
         ++bits;
       }
     }
-    return multiprocessors(bits);
+    return multiprocessors(bits).with(&Spec::maskShares, detail::sharesOf(words, wordCount));
   }
 
   /// A hint: each block has a fixed cost, such as filling a table or merging a histogram.

@@ -34,6 +34,7 @@ struct TargetId {
   TargetId id{text.substr(0, text.find(':')), std::nullopt, std::nullopt};
   std::string_view version = id.processor.substr(3);
   if (hasSuffix(version, "-generic")) version.remove_suffix(8);
+  if (hasSuffix(version, "-strict")) version.remove_suffix(7);
   if (version.empty() || version.find_first_not_of("0123456789abcdef-") != std::string_view::npos) {
     return std::nullopt;
   }
@@ -49,18 +50,11 @@ struct TargetId {
   return id;
 }
 
-/// Whether code for the generic target `generic` runs on `processor`.
+/// Whether code for the generic target `generic` is known to run on `processor`. The names do not
+/// tell: gfx1170 does not run gfx11-generic.
 [[nodiscard]] inline bool belongsToGeneric(std::string_view processor, std::string_view generic) {
-  if (!hasSuffix(generic, "-generic") || hasSuffix(processor, "-generic")) return false;
-  if (const std::optional<Target> known = findTarget(processor)) {
-    return known->row().generic == generic;
-  }
-  // For a GPU newer than the table the names decide, and HIP has the last word. A processor is
-  // gfx<major><minor><step>, and a family gfx<major>[-<minor>]-generic.
-  if (processor.size() < 6) return false;
-  const std::string major(processor.substr(0, processor.size() - 2));
-  return generic == major + "-generic" ||
-         generic == major + '-' + processor[processor.size() - 2] + "-generic";
+  const std::optional<Target> known = findTarget(processor);
+  return known && !generic.empty() && known->row().generic == generic;
 }
 
 /// How well code built for `code` suits `gpu`. 0 if it cannot run there. Otherwise, the higher the

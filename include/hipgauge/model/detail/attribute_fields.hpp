@@ -14,7 +14,7 @@ constexpr void forEachAttribute(Attributes& attributes, const Visit& visit) {
   // A structured binding stops compiling when a field is added, so none can be forgotten here.
   auto& [numRegs, localSizeBytes, maxThreadsPerBlock, sharedSizeBytes, numSgprs, numAgprs,
          vgprSpills, sgprSpills, allocatedVgprs, waveSize, allocatedSgprs, wgpMode, dynamicStack,
-         requiredBlock, specialMode, dynamicSharedBytes] = attributes;
+         requiredBlock, specialMode, dynamicSharedBytes, clusterDims] = attributes;
   visit("numRegs", numRegs);
   visit("localSizeBytes", localSizeBytes);
   visit("maxThreadsPerBlock", maxThreadsPerBlock);
@@ -31,6 +31,7 @@ constexpr void forEachAttribute(Attributes& attributes, const Visit& visit) {
   visit("requiredBlock", requiredBlock);
   visit("specialMode", specialMode);
   visit("dynamicSharedBytes", dynamicSharedBytes);
+  visit("clusterDims", clusterDims);
 }
 
 /// Which of the four plain fields of `KernelAttributes` a source states.

@@ -44,6 +44,7 @@ struct Hardware {
   int sharedReserve;  ///< Bytes that the system takes for each block.
   int blockSlots;
   RivalFigures rival = {};
+  bool provisional = false;  ///< Known from a compiler alone.
 };
 
 // docs/hardware.md gives the source of each figure.
@@ -56,10 +57,11 @@ inline constexpr Hardware cdna1     {Family::gcn,     4, 10,  256,  4,  4,  256,
 inline constexpr Hardware cdna2     {Family::gcn,     4,  8,  512,  8,  8,  512, AgprFile::unified,   64,  64,  512,    0, 16};
 inline constexpr Hardware cdna4     {Family::gcn,     4,  8,  512,  8,  8,  512, AgprFile::unified,  160, 160, 1280,    0, 16};
 inline constexpr Hardware rdna1     {Family::rdna,    2, 20, 1024,  8,  8,  256, AgprFile::none,      64,  64,  512,    0, 16, { 0, 0, 1024}};
-inline constexpr Hardware rdna2     {Family::rdna,    2, 16, 1024, 16,  8,  256, AgprFile::none,      64,  64, 1024,    0, 16, { 0, 8,  512}};
-inline constexpr Hardware rdna3Small{Family::rdna,    2, 16, 1024, 16,  8,  256, AgprFile::none,      64,  64, 1024,    0, 16, { 0, 0,  512}};
-inline constexpr Hardware rdna3     {Family::rdna,    2, 16, 1536, 24,  8,  256, AgprFile::none,      64,  64, 1024,    0, 16, { 0, 0,  512}};
-inline constexpr Hardware gfx125x   {Family::gfx125x, 4, 16, 1024, 16, 16, 1024, AgprFile::none,     320, 320, 2048,    0, 16, {10, 0, 1024}};
+inline constexpr Hardware rdna2     {Family::rdna,    2, 16, 1024, 16,  8,  256, AgprFile::none,      64,  64, 1024,    0, 16, { 0, 8,    0}};
+inline constexpr Hardware rdna3Small{Family::rdna,    2, 16, 1024, 16,  8,  256, AgprFile::none,      64,  64, 1024,    0, 16};
+inline constexpr Hardware rdna3     {Family::rdna,    2, 16, 1536, 24,  8,  256, AgprFile::none,      64,  64, 1024,    0, 16};
+inline constexpr Hardware gfx125x   {Family::gfx125x, 4, 16, 1024, 16, 16, 1024, AgprFile::none,     320, 320, 2048,    0, 16, {10, 0, 1024}, true};
+inline constexpr Hardware gfx13     {Family::rdna,    2, 16, 1024, 16,  8,  256, AgprFile::none,      96, 192, 1024,    0, 16, {}, true};
 inline constexpr Hardware volta     {Family::nvidia,  4, 16,  512,  8,  8,  256, AgprFile::none,      96,  96,  256,    0, 32};
 inline constexpr Hardware turing    {Family::nvidia,  4,  8,  512,  8,  8,  256, AgprFile::none,      64,  64,  256,    0, 16};
 inline constexpr Hardware ga100     {Family::nvidia,  4, 16,  512,  8,  8,  256, AgprFile::none,     164, 163,  128, 1024, 32};

@@ -23,6 +23,26 @@ constexpr int usableUnits(const DeviceSpec& device, const UnitShape& shape,
   return greater(shape.computeUnits == 2 ? computeUnits / 2 : computeUnits, 1);
 }
 
+/// The multiprocessors that the work can count on, or 0 for all of them.
+constexpr int usableMultiprocessors(const DeviceSpec& device, const WorkSpec& work) noexcept {
+  if (!work.maskShares.known) return work.multiprocessors;
+  const int dies = diesOf(device.target.row().elfMachine, device.computeUnits);
+  return dies == 1 ? work.multiprocessors : greater(dies * work.maskShares.poorest[dies - 1], 1);
+}
+
+/// `grid` cut down to at most `most` blocks, in whole clusters. A side that is shorter than a
+/// cluster grows to one. Empty if `most` does not hold one.
+constexpr Dim3 cutToClusters(const Dim3& grid, const Dim3& cluster, std::uint64_t most) noexcept {
+  if (cluster.volume() == 0 || most < cluster.volume()) return 0;
+  most /= cluster.volume();
+  const auto side = [&most](std::uint32_t blocks, std::uint32_t size) {
+    const std::uint64_t clusters = lesser<std::uint64_t>(greater(blocks / size, 1U), most);
+    most /= clusters;
+    return static_cast<std::uint32_t>(clusters * size);
+  };
+  return {side(grid.x, cluster.x), side(grid.y, cluster.y), side(grid.z, cluster.z)};
+}
+
 /// Every launch that is valid for one kernel and its work on one device. The rules and the tuner
 /// choose among them, and so cannot choose an invalid one. It refers to its arguments.
 class LaunchSpace {
@@ -35,7 +55,7 @@ class LaunchSpace {
         work_(work),
         spec_(workSpec(work)),
         items_(spec_.y == 1 && spec_.z == 1 ? spec_.x : work.itemCount()),
-        units_(usableUnits(device, model.shape(), spec_.multiprocessors)),
+        units_(usableUnits(device, model.shape(), usableMultiprocessors(device, spec_))),
         largest_(lesser(model.launchBound(), spec_.atMost)),
         required_(requiredThreadsOf(kernel)),
         nvidia_(model.shape().unit == Unit::sm),
@@ -175,6 +195,7 @@ class LaunchSpace {
       grid.z = side(spec_.z, block.z, maxGridHeight);
     }
     if (!covered && !strides()) return none(LaunchReason::gridTooLarge);
+    if (kernel_.clusterDims) return inClusters({grid, block, shared, reason}, *kernel_.clusterDims);
     return {grid, block, shared, reason};
   }
 
@@ -187,6 +208,35 @@ class LaunchSpace {
 
   [[nodiscard]] constexpr std::size_t sharedBytes(int threads) const noexcept {
     return usesShared_ ? work_.dynamicSharedBytes(threads) : 0;
+  }
+
+  /// A grid that strides shrinks to whole clusters, and one with a thread per item grows.
+  [[nodiscard]] [[gnu::cold]] constexpr LaunchConfig inClusters(
+      LaunchConfig config, const Dim3& cluster) const noexcept {
+    if (cluster.volume() == 0) return none(LaunchReason::partialCluster);
+    Dim3& grid = config.grid;
+    if (strides()) {
+      const int threads = threadsIn(config.block);
+      grid = cutToClusters(
+          grid, cluster,
+          staysResident() ? residentCap(threads, config.dynamicSharedBytes) : allBlocks);
+      return grid.x != 0 ? config : none(LaunchReason::partialCluster);
+    }
+    bool fits = true;
+    const auto side = [&](std::uint32_t blocks, std::uint32_t size, std::uint64_t length,
+                          std::uint64_t most) {
+      const auto whole = roundUp<std::uint64_t>(blocks, size);
+      fits = fits && whole <= most && (nvidia_ || whole * length <= UINT32_MAX);
+      return static_cast<std::uint32_t>(whole);
+    };
+    const Dim3 grown{side(grid.x, cluster.x, config.block.x, INT32_MAX),
+                     side(grid.y, cluster.y, config.block.y, maxGridHeight),
+                     side(grid.z, cluster.z, config.block.z, maxGridHeight)};
+    if (!fits) return none(LaunchReason::gridTooLarge);
+    // A kernel that takes a block for a row does not look for the end of the rows.
+    if (spec_.byRows && grown != grid) return none(LaunchReason::partialCluster);
+    grid = grown;
+    return config;
   }
 
   /// The most blocks that a persistent grid, or one that shares the device, may have.

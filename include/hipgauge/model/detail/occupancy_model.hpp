@@ -100,8 +100,9 @@ class OccupancyModel {
     if (kernel.specialMode.value_or(SpecialMode::none) != SpecialMode::none) {
       return Caveat::specialMode;
     }
-    if (family == Family::gfx125x) return Caveat::provisionalTarget;
+    if (target.row().hardware.provisional) return Caveat::provisionalTarget;
     if (!kernel.allocatedVgprs) return Caveat::noDescriptor;
+    if (target.row().overridden) return Caveat::overriddenDevice;
     return target.row().spansHardware ? Caveat::genericTarget : Caveat::none;
   }
 

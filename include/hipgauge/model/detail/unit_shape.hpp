@@ -46,7 +46,9 @@ struct UnitShape {
     wavesPerSimd = hardware.wavesPerSimd;
     vgprs = vgprFileOf(target, waveSize);
     sharedBytes = hardware.sharedKib * 1024 * computeUnits;
-    sharedBytesPerBlock = target.maxSharedBytesPerBlock();
+    // gfx13 lets a block have a WGP's whole pool, and so half as much in CU mode.
+    sharedBytesPerBlock =
+        lesser(target.maxSharedBytesPerBlock(), static_cast<std::size_t>(sharedBytes));
     sharedGranule = hardware.sharedGranule;
     sharedReserve = hardware.sharedReserve;
     blockSlots = hardware.blockSlots * computeUnits;

@@ -9,7 +9,9 @@
 #include <hipgauge/model/devices.hpp>
 #include <hipgauge/model/dim3.hpp>
 #include <hipgauge/model/targets.hpp>
+#include <hipgauge/runtime/detail/cu_mask.hpp>
 #include <hipgauge/runtime/detail/hip.hpp>
+#include <hipgauge/runtime/detail/hsa_variables.hpp>
 #include <string>
 
 namespace hipgauge::detail {
@@ -93,6 +95,7 @@ inline Target standInTarget(const DeviceReport& report) {
   guess.sharedKib = guess.sharedKibPerBlock + guess.sharedReserve / 1024;
   guess.sharedGranule = 128;
   guess.rival = {};
+  guess.provisional = false;
   return Target(TargetRow{processorOf(report.targetId), guess});
 }
 
@@ -103,8 +106,11 @@ struct DeviceFacts : DeviceReport {
         ordinal(number),
         hasSiblings(devices > 1),
         inTables(findTarget(targetId).has_value()),
-        spec{name, findTarget(targetId).value_or(standInTarget(*this)), multiprocessors} {
+        spec{name, findTarget(targetId).value_or(standInTarget(*this)), multiprocessors},
+        unmasked(spec) {
     if (countsWgps(spec.target)) spec.computeUnits *= 2;
+    unmasked = spec;
+    if (!onNvidia) heedHsaVariables();
   }
   DeviceFacts(const DeviceFacts&) = delete;
   DeviceFacts& operator=(const DeviceFacts&) = delete;
@@ -113,6 +119,22 @@ struct DeviceFacts : DeviceReport {
   bool hasSiblings;
   bool inTables;
   DeviceSpec spec;
+  DeviceSpec unmasked;  ///< With the CUs that `HSA_CU_MASK` takes away.
+  CuMask hsaMask;
+
+ private:
+  void heedHsaVariables() noexcept {
+    TargetRow row = spec.target.row();
+    row.overridden = targetIsOverridden();
+    // Of the GPUs that run one another's code, only these differ in what they hold.
+    if (row.overridden && row.generic == "gfx11-generic") row.hardware = hardware::rdna3Small;
+    hsaMask = hsaMaskOf(ordinal, unmasked);
+    if (const int bits = hsaMask.count(); bits != 0 && bits < spec.computeUnits) {
+      spec.computeUnits = hsaMask.usableOn(unmasked);
+      row.overridden = true;
+    }
+    spec.target = Target(row);
+  }
 };
 
 }  // namespace hipgauge::detail

@@ -138,6 +138,7 @@ class KernelState : public ResolvedKernel {
     KernelAttributes bare{0, kernel.localSizeBytes, kernel.maxThreadsPerBlock,
                           kernel.sharedSizeBytes};
     bare.requiredBlock = kernel.requiredBlock;
+    bare.clusterDims = kernel.clusterDims;
     return bare;
   }
 

@@ -12,7 +12,17 @@
 // What HIP would fail on obscurely, or let through.
 namespace hipgauge::detail {
 
-enum class Refusal { none, noBlock, requiredBlock, threads, blockShape, shared, grid, gridThreads };
+enum class Refusal {
+  none,
+  noBlock,
+  requiredBlock,
+  threads,
+  blockShape,
+  shared,
+  grid,
+  gridThreads,
+  cluster
+};
 
 constexpr bool within(const Dim3& extent, const Dim3& limit) noexcept {
   return extent.x <= limit.x && extent.y <= limit.y && extent.z <= limit.z;
@@ -37,6 +47,11 @@ inline Refusal refusalOf(const KernelState& kernel, const LaunchConfig& config) 
   }
   // AMD's dispatch packet counts each side's threads in 32 bits, and HIP lets y and z wrap.
   if (!onNvidia && longestSide(config) > UINT32_MAX) return Refusal::gridThreads;
+  const std::optional<Dim3>& cluster = kernel.attributes.clusterDims;
+  if (cluster && config.grid.volume() != 0 &&
+      cutToClusters(config.grid, *cluster, allBlocks) != config.grid) {
+    return Refusal::cluster;
+  }
   return within(config.grid, kernel.gpu.largestGrid) ? Refusal::none : Refusal::grid;
 }
 
@@ -72,6 +87,9 @@ inline std::string refusalText(const KernelState& kernel, const LaunchConfig& co
       return "a grid of " + configText({config.grid, config.block}) + " has " +
              grouped(longestSide(config)) + " threads along one side, over the limit of " +
              grouped(UINT32_MAX);
+    case Refusal::cluster:
+      return "a grid of " + extentText(config.grid) + " blocks is not made of whole clusters of " +
+             extentText(kernel.attributes.clusterDims.value_or(Dim3()));
   }
   return {};
 }

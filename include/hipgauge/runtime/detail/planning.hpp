@@ -8,6 +8,7 @@
 #include <hipgauge/model.hpp>
 #include <hipgauge/runtime/detail/kernel_state.hpp>
 #include <hipgauge/runtime/detail/launch_checks.hpp>
+#include <hipgauge/runtime/detail/stream_mask.hpp>
 #include <optional>
 #include <string>
 
@@ -23,15 +24,13 @@ inline LaunchConfig clampToResident(const KernelState& kernel, const Work& work,
                                              config.dynamicSharedBytes);
   if (most == 0) return {0, 0, 0, LaunchReason::doesNotFit};
   if (!kernel.trusted) {
-    const int units =
-        usableUnits(kernel.spec, kernel.model.shape(), workSpec(work).multiprocessors);
+    const int units = usableUnits(kernel.spec, kernel.model.shape(),
+                                  usableMultiprocessors(kernel.spec, workSpec(work)));
     most = lesser<std::int64_t>(most, units);
   }
-  for (std::uint32_t* side : {&config.grid.x, &config.grid.y, &config.grid.z}) {
-    *side = static_cast<std::uint32_t>(lesser<std::int64_t>(*side, most));
-    most /= *side;
-  }
-  return config;
+  config.grid = cutToClusters(config.grid, kernel.attributes.clusterDims.value_or(Dim3()),
+                              static_cast<std::uint64_t>(most));
+  return config.grid.x != 0 ? config : LaunchConfig{0, 0, 0, LaunchReason::partialCluster};
 }
 
 inline LaunchConfig planLaunch(const KernelState& kernel, const Work& work) {
@@ -55,18 +54,8 @@ inline Work underMaskOf([[maybe_unused]] const KernelState& kernel,
 #if !HIPGAUGE_DETAIL_NVIDIA
   const DeviceScope scope(kernel.gpu.ordinal);
   checkStreamDevice(kernel, stream);
-  constexpr std::uint32_t words = 64;
-  std::uint32_t mask[words] = {};
-  const bool followsDevice = reinterpret_cast<std::uintptr_t>(stream) <= 2;
-  checkHip(hipExtStreamGetCUMask(followsDevice ? nullptr : stream, words, mask),
-           "hipExtStreamGetCUMask");
-  int units = workSpec(Work::items(1).cuMask(mask, words)).multiprocessors;
-  if (units > 0 && units < kernel.gpu.multiprocessors) {
-    // Work counts WGPs on RDNA. A bit is a CU before HIP 5.7, and where HIP counts CUs.
-    const bool rdna = kernel.spec.target.row().hardware.family == Family::rdna;
-    const bool bitIsWgp = countsWgps(kernel.spec.target) && !amdRuntimeBefore(5, 7);
-    if (rdna && !bitIsWgp) units = greater(units / 2, 1);
-    const int asked = workSpec(work).multiprocessors;
+  if (const int units = multiprocessorsOf(stream, kernel.gpu); units != 0) {
+    const int asked = usableMultiprocessors(kernel.spec, workSpec(work));
     return work.multiprocessors(asked > 0 ? lesser(asked, units) : units);
   }
 #endif

@@ -65,8 +65,9 @@ inline TuningKey keyFor(const UntypedKernel& kernel, const Work& work) {
   if (spec.fraction < 1) {
     text += ", fraction " + std::to_string(static_cast<int>(spec.fraction * 1000)) + "/1000";
   }
-  if (spec.multiprocessors != 0)
-    text += ", multiprocessors " + std::to_string(spec.multiprocessors);
+  if (const int usable = usableMultiprocessors(kernel.device().spec(), spec); usable != 0) {
+    text += ", multiprocessors " + std::to_string(usable);
+  }
   // A function of the block size has no name, so its value at one valid block stands for it.
   const int threads =
       static_cast<int>(kernel.selectLaunch(work.policy(LaunchPolicy::hip)).block.volume());

@@ -89,8 +89,8 @@ class CodeObjectReader {
       // v3 has one bit a feature and no "either": HIP takes a clear bit as "off".
       const std::string_view name = id.processor;
       const bool hasSramecc = name == "gfx906" || name == "gfx908" || name == "gfx90a";
-      const bool hasXnack =
-          hasPrefix(name, "gfx9") || hasPrefix(name, "gfx101") || name == "gfx810";
+      const bool hasXnack = hasPrefix(name, "gfx9") || hasPrefix(name, "gfx101") ||
+                            name == "gfx801" || name == "gfx810";
       if (hasSramecc || (flags & 0x200U) != 0) id.sramecc = (flags & 0x200U) != 0;
       if (hasXnack || (flags & 0x100U) != 0) id.xnack = (flags & 0x100U) != 0;
     } else {

@@ -47,7 +47,7 @@ class KernelDescriptor {
 
   [[nodiscard]] SpecialMode specialMode(const Target& target) const {
     const Hardware& hardware = target.row().hardware;
-    if (hardware.family == Family::gfx125x) {
+    if (hardware.family == Family::gfx125x || hasPrefix(target.name(), "gfx13")) {
       if (bits(rsrc3, 17, 1) != 0) return SpecialMode::dynamicVgprs;
       if (bits(rsrc3, 14, 3) != 0) return SpecialMode::namedBarriers;
       if (bits(rsrc3, 18, 3) != 0) return SpecialMode::ldsSplit;

@@ -88,6 +88,8 @@ class NoteKernelReader {
       kernel.attributes.wgpMode = flag();
     } else if (keyIs(".reqd_workgroup_size")) {
       kernel.attributes.requiredBlock = block();
+    } else if (keyIs(".cluster_dims")) {
+      kernel.attributes.clusterDims = block();
     } else {
       return false;
     }

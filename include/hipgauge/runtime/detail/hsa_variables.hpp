@@ -1,0 +1,83 @@
+#pragma once
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <hipgauge/model/devices.hpp>
+#include <hipgauge/runtime/detail/cu_mask.hpp>
+
+// Variables that act in the HSA runtime, below HIP, which then misreports the GPU.
+namespace hipgauge::detail {
+
+/// Whether a GPU may be posing as another. The variable has a form for each node, and HIP does not
+/// say which node a device is, so any of them counts for all.
+inline bool targetIsOverridden() noexcept {
+  constexpr char name[] = "HSA_OVERRIDE_GFX_VERSION";
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+    if (std::strncmp(*entry, name, sizeof name - 1) != 0) continue;
+    const char* equals = std::strchr(*entry, '=');
+    if (equals != nullptr && equals[1] != '\0') return true;
+  }
+  return false;
+}
+
+/// Reads "0-3,8" or "0x10f" into `bits`, and returns where that ends.
+inline const char* readBits(const char* text, CuMask& bits) noexcept {
+  text += std::strspn(text, " ");
+  if (text[0] == '0' && (text[1] == 'x' || text[1] == 'X')) {
+    text += 2;
+    const std::size_t digits = std::strspn(text, "0123456789abcdefABCDEF");
+    for (unsigned bit = 0; bit / 4 < digits && bit < CuMask::size; ++bit) {
+      const char digit[] = {text[digits - 1 - bit / 4], '\0'};
+      if ((std::strtoul(digit, nullptr, 16) >> bit % 4 & 1U) != 0) bits.set(bit);
+    }
+    return text + digits;
+  }
+  for (char* end = nullptr;; text = end + 1) {
+    unsigned long first = std::strtoul(text, &end, 10);
+    if (end == text) return text;
+    const unsigned long last = *end == '-' ? std::strtoul(end + 1, &end, 10) : first;
+    for (; first <= last && first < CuMask::size; ++first) bits.set(static_cast<unsigned>(first));
+    if (*end != ',') return end;
+  }
+}
+
+/// The HSA runtime's number for one of HIP's devices, or -1 if HIP was given its UUID.
+inline long hsaIndexOf(int ordinal) noexcept {
+  const char* list = std::getenv("HIP_VISIBLE_DEVICES");
+  if (list == nullptr || *list == '\0') list = std::getenv("CUDA_VISIBLE_DEVICES");
+  if (list == nullptr || *list == '\0') return ordinal;
+  for (; ordinal > 0; --ordinal) {
+    list = std::strchr(list, ',');
+    if (list++ == nullptr) return -1;
+  }
+  char* end = nullptr;
+  const long index = std::strtol(list, &end, 10);
+  return end != list && index < CuMask::size ? index : -1;
+}
+
+/// The CUs that `HSA_CU_MASK`, as in "0:0-31;1,2:0xffff", leaves to a device; none if it does not
+/// name it. A device that cannot be told from the others gets the smallest of the masks.
+inline CuMask hsaMaskOf(int ordinal, const DeviceSpec& device) noexcept {
+  CuMask found;
+  const long index = hsaIndexOf(ordinal);
+  const char* text = std::getenv("HSA_CU_MASK");
+  while (text != nullptr) {
+    CuMask gpus;
+    CuMask units;
+    text = readBits(text, gpus);
+    if (*text == ':') text = readBits(text + 1, units);
+    units.keepFirst(device.computeUnits);
+    const bool named = index < 0 || gpus.has(static_cast<unsigned>(index));
+    if (named && units.count() != 0 &&
+        (found.count() == 0 || units.usableOn(device) < found.usableOn(device))) {
+      found = units;
+    }
+    text = std::strchr(text, ';');
+    if (text != nullptr) ++text;
+  }
+  return found;
+}
+
+}  // namespace hipgauge::detail
