@@ -1,7 +1,6 @@
 #include "input/read_input.hpp"
 
 #include <algorithm>
-#include <hipgauge/binary/detail/containers/scan.hpp>
 #include <hipgauge/binary/detail/directory.hpp>
 #include <hipgauge/binary/detail/mapped_file.hpp>
 #include <hipgauge/binary/detail/read_kernels.hpp>
@@ -49,13 +48,6 @@ std::vector<KernelRecord> parseStored(const Bytes& bytes, const std::string& nam
   return detail::parseKernelRecords(text, name);
 }
 
-/// Whether this is a sound object, program or archive that simply has no GPU code.
-bool isHostOnly(const Bytes& bytes) {
-  const Format format = detail::identify(bytes);
-  return (format == Format::hostElf || format == Format::archive) &&
-         detail::Scanner::scan(bytes).empty();
-}
-
 void take(detail::Findings found, Input& input) {
   input.inBinaries = std::move(found.kernels);
   input.targets = std::move(found.targets);
@@ -73,16 +65,10 @@ void readFile(const std::string& path, const KernelReader& reader, Input& input)
     input.stored = parseStored(bytes, input.name);
     return;
   }
-  try {
-    take(reader.readOpenFile(path, file), input);
-  } catch (const Error& error) {
-    // Most of a build's files have no GPU code, and that is no fault.
-    if (error.code() != ErrorCode::badFormat ||
-        !detail::withContext([&] { return input.name; }, [&] { return isHostOnly(bytes); })) {
-      throw;
-    }
-    input.notices.push_back({Notice::Kind::noKernels, error.what()});
-  }
+  detail::Findings found = reader.readOpenFile(path, file);
+  if (found.hasImages) return take(std::move(found), input);
+  // Most of a build's files have no GPU code, and that is no fault.
+  input.notices = std::move(found.notices);
 }
 
 /// A usage file counts only for kernels whose binary is not there too.

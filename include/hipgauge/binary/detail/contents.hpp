@@ -100,17 +100,18 @@ class UnreadableImages {
   std::vector<Group> groups_;
 };
 
-/// The error for a file in which the scanner found nothing.
-[[noreturn]] inline void failNoGpuCode(const Bytes& file) {
-  if (file.empty()) failAt(0, "the file is empty");
+/// What to say about a file in which the scanner found nothing.
+[[nodiscard]] inline const char* whyNoGpuCode(const Bytes& file) {
+  if (file.empty()) return "the file is empty";
   switch (identify(file)) {
-    case Format::foreign:
-      failAt(0, "not a code object, offload bundle, ELF file or static archive");
+    case Format::foreign: return "not a code object, offload bundle, ELF file or static archive";
     case Format::hostElf:
-      failAt(0, "an ELF file with no GPU code in a .hip_fatbin or .llvm.offloading section");
-    case Format::archive: failAt(0, "a static archive with no GPU code in any member");
-    default: failAt(0, "an offload bundle with no GPU code in it");
+      return "an ELF file with no GPU code in a .hip_fatbin or .llvm.offloading section";
+    case Format::archive: return "a static archive with no GPU code in any member";
+    default: return "an offload bundle with no GPU code in it";
   }
 }
+
+[[noreturn]] inline void failNoGpuCode(const Bytes& file) { failAt(0, whyNoGpuCode(file)); }
 
 }  // namespace hipgauge::detail

@@ -104,6 +104,12 @@ enum class Format {
   return format == Format::cubin || format == Format::cudaFatbin || format == Format::ptx;
 }
 
+/// Whether a file of this format is the host's, and so may well hold no GPU code.
+[[nodiscard]] constexpr bool isHostFile(Format format) noexcept {
+  return format == Format::hostElf || format == Format::windows || format == Format::archive ||
+         format == Format::thinArchive;
+}
+
 /// Whether code of this format is fully compiled, and so has figures, readable or not.
 [[nodiscard]] constexpr bool isFinished(Format format) noexcept {
   return format != Format::bitcode && format != Format::spirv && format != Format::ptx &&

@@ -28,13 +28,14 @@ class KernelReader {
 
   [[nodiscard]] Findings readPath(const std::string& path) const {
     if (isDirectory(path)) return readDirectory(path, listDirectory(path));
-    return readOpenFile(path, std::make_shared<const MappedFile>(path));
+    return readFile(path, std::make_shared<const MappedFile>(path), threads_, Demand::kernels);
   }
 
-  /// For a caller that has looked at the file first: a pipe can be read only once.
+  /// For a caller that has looked at the file first: a pipe can be read only once. A sound
+  /// object, library or archive with no GPU code gives a `noKernels` notice, and no error.
   [[nodiscard]] Findings readOpenFile(const std::string& path,
                                       const std::shared_ptr<const MappedFile>& file) const {
-    return readFile(path, file, threads_, Demand::kernels);
+    return readFile(path, file, threads_, Demand::kernelsUnlessHost);
   }
 
   /// Reads the files of `listing`, which lie under `path`.
@@ -50,7 +51,7 @@ class KernelReader {
 
  private:
   /// What a file must hold not to be an error. A directory is full of files that hold nothing.
-  enum class Demand { nothing, gpuCode, kernels };
+  enum class Demand { nothing, gpuCode, kernels, kernelsUnlessHost };
 
   [[nodiscard]] Findings readFile(const std::string& path,
                                   const std::shared_ptr<const MappedFile>& file, unsigned threads,
@@ -72,7 +73,11 @@ class KernelReader {
     Findings found = withContext([&] { return source.file; },
                                  [&] { return readParts(bytes, source, threads, demand); });
     std::exchange(found.unreadable, {}).report(source.file, found.notices);
-    if (demand != Demand::kernels) return found;
+    if (demand < Demand::kernels) return found;
+    if (!found.hasImages) {
+      found.notices.push_back({Notice::Kind::noKernels, source.file + ": " + whyNoGpuCode(bytes)});
+      return found;
+    }
     if (found.targets.empty()) {
       std::string message;
       for (const Notice& notice : found.notices) message += "; " + notice.message;
@@ -90,7 +95,9 @@ class KernelReader {
       inMemberOf(parts[i], [&] { readPart(parts[i], source, pieces[i]); });
     });
     Findings found = Findings::joined(pieces);
-    if (!found.hasImages && demand != Demand::nothing) failNoGpuCode(bytes);
+    const bool mayBeEmpty = demand == Demand::nothing ||
+                            (demand == Demand::kernelsUnlessHost && isHostFile(identify(bytes)));
+    if (!found.hasImages && !mayBeEmpty) failNoGpuCode(bytes);
     return found;
   }
 

@@ -35,7 +35,6 @@ class CodeObjectReader {
       if (owner == "AMDGPU" && type == metadataType) notes_.push_back(description);
     });
     target_ = readTarget(image.label);
-    hardware_ = findTarget(target_);
   }
 
   [[nodiscard]] const Elf& elf() const noexcept { return elf_; }
@@ -68,6 +67,33 @@ class CodeObjectReader {
     }
   }
 
+  /// Appends the kernels of `record->note`. `descriptors.find(symbol)` gives their descriptors.
+  template <class Descriptors>
+  static void readNote(const std::shared_ptr<CodeRecord>& record, const Descriptors& descriptors,
+                       KernelSource& source, std::vector<KernelInfo>& kernels) {
+    const std::optional<Target> hardware = findTarget(record->target);
+    MsgpackCursor cursor(record->note);
+    for (auto keys = cursor.open(MsgpackToken::map, "the note"); keys > 0; --keys) {
+      const MsgpackToken key = cursor.value(1);
+      if (key.type != MsgpackToken::string || key.text() != "amdhsa.kernels") {
+        cursor.value(1);
+        continue;
+      }
+      std::uint64_t count = cursor.open(MsgpackToken::array, "amdhsa.kernels");
+      if (const std::size_t total = source.kernelCount += count; total > limits::kernelsPerFile) {
+        failLimit(cursor.offset(), "the number of kernels", total, limits::kernelsPerFile);
+      }
+      constexpr std::size_t smallestUsualKernel = 256;
+      if (kernels.empty()) kernels.reserve(lesser(count, cursor.left() / smallestUsualKernel));
+      for (NoteKernelReader reader(cursor); count > 0; --count) {
+        const Bytes start = cursor.rest();
+        const NoteKernel stated = reader.read();
+        const Bytes entry = start.slice(0, start.size() - cursor.left(), "a kernel");
+        describe(stated, entry, descriptors, hardware, kernels.emplace_back(record, entry.text()));
+      }
+    }
+  }
+
  private:
   /// The ELF header is what loaders go by. Only a processor that it numbers in a way we do not
   /// know is named from the note, or failing that from the container's `label`.
@@ -85,8 +111,8 @@ class CodeObjectReader {
       }
       id.processor = named->processor;
     }
-    if (origin_.codeObjectVersion == 3) {
-      // v3 has one bit a feature and no "either": HIP takes a clear bit as "off".
+    if (origin_.codeObjectVersion <= 3) {
+      // v2 and v3 have one bit a feature and no "either": HIP takes a clear bit as "off".
       const std::string_view name = id.processor;
       const bool hasSramecc = name == "gfx906" || name == "gfx908" || name == "gfx90a";
       const bool hasXnack = hasPrefix(name, "gfx9") || hasPrefix(name, "gfx101") ||
@@ -107,32 +133,9 @@ class CodeObjectReader {
     return Metadata(notes_[0])["amdhsa.target"].asString();
   }
 
-  void readNote(const std::shared_ptr<CodeRecord>& record, const DescriptorTable& descriptors,
-                KernelSource& source, std::vector<KernelInfo>& kernels) const {
-    MsgpackCursor cursor(record->note);
-    for (auto keys = cursor.open(MsgpackToken::map, "the note"); keys > 0; --keys) {
-      const MsgpackToken key = cursor.value(1);
-      if (key.type != MsgpackToken::string || key.text() != "amdhsa.kernels") {
-        cursor.value(1);
-        continue;
-      }
-      std::uint64_t count = cursor.open(MsgpackToken::array, "amdhsa.kernels");
-      if (const std::size_t total = source.kernelCount += count; total > limits::kernelsPerFile) {
-        failLimit(cursor.offset(), "the number of kernels", total, limits::kernelsPerFile);
-      }
-      constexpr std::size_t smallestUsualKernel = 256;
-      if (kernels.empty()) kernels.reserve(lesser(count, cursor.left() / smallestUsualKernel));
-      for (NoteKernelReader reader(cursor); count > 0; --count) {
-        const Bytes start = cursor.rest();
-        const NoteKernel stated = reader.read();
-        const Bytes entry = start.slice(0, start.size() - cursor.left(), "a kernel");
-        describe(stated, entry, descriptors, kernels.emplace_back(record, entry.text()));
-      }
-    }
-  }
-
-  void describe(const NoteKernel& stated, const Bytes& start, const DescriptorTable& descriptors,
-                KernelInfo& kernel) const {
+  template <class Descriptors>
+  static void describe(const NoteKernel& stated, const Bytes& start, const Descriptors& descriptors,
+                       const std::optional<Target>& hardware, KernelInfo& kernel) {
     kernel.name =
         !stated.name.empty() ? stated.name : stated.symbol.substr(0, stated.symbol.rfind(".kd"));
     if (kernel.name.empty()) failAt(start.offset(), "corrupt metadata: a kernel has no name");
@@ -141,8 +144,8 @@ class CodeObjectReader {
     const std::optional<KernelDescriptor> descriptor =
         !stated.symbol.empty() ? descriptors.find(stated.symbol)
                                : descriptors.find(std::string(kernel.name) + ".kd");
-    if (descriptor && hardware_) descriptor->decode(*hardware_, attributes);
-    if (descriptor && !attributes.dynamicStack && origin_.codeObjectVersion >= 5) {
+    if (descriptor && hardware) descriptor->decode(*hardware, attributes);
+    if (descriptor && !attributes.dynamicStack && kernel.origin().codeObjectVersion >= 5) {
       attributes.dynamicStack = descriptor->dynamicStack();
     }
 
@@ -163,7 +166,6 @@ class CodeObjectReader {
   KernelOrigin origin_;
   std::vector<Bytes> notes_;
   std::string target_;
-  std::optional<Target> hardware_;
 };
 
 }  // namespace hipgauge::detail
