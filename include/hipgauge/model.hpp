@@ -12,6 +12,7 @@
 #include <hipgauge/model/budgets.hpp>
 #include <hipgauge/model/devices.hpp>
 #include <hipgauge/model/enum_names.hpp>
+#include <hipgauge/model/fill.hpp>
 #include <hipgauge/model/occupancy.hpp>
 #include <hipgauge/model/rate_variant.hpp>
 #include <hipgauge/model/select_launch.hpp>

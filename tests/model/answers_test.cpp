@@ -89,6 +89,31 @@ BOOST_AUTO_TEST_CASE(a_cooperative_grid_counts_units_not_cus) {
   BOOST_TEST(hg::largestCooperativeGrid(hg::devices::mi100, compiled(8), 256) == 120 * 8);
 }
 
+// An MI300X has 304 CUs of 32 wave slots, and an RX 7900 XTX 48 WGPs of 64.
+BOOST_AUTO_TEST_CASE(the_grid_counts_in_the_fill) {
+  constexpr hg::Fill two = hg::fill(hg::devices::mi300x, compiled(24), {{2}, {256}});
+  BOOST_TEST(two.fraction == 8.0 / (304 * 32));
+  BOOST_TEST(two.rounds == 1U);
+  BOOST_TEST(two.tail == 0);
+
+  const hg::Fill oneOver = hg::fill(hg::devices::mi300x, gemm, {{913}, {16, 16}});
+  BOOST_TEST(oneOver.fraction == 0.375);
+  BOOST_TEST(oneOver.blocksPerRound == 912U);
+  BOOST_TEST(oneOver.rounds == 2U);
+  BOOST_TEST(oneOver.tail == 911.0 / 1824);
+  BOOST_TEST(hg::fill(hg::devices::mi300x, gemm, {{912, 2}, {256}}).tail == 0);
+  BOOST_TEST(hg::fill(hg::devices::mi300x, gemm, {{912}, {256}, 65536}).rounds == 3U);
+  BOOST_TEST(hg::fill(hg::devices::rx7900xtx, compiled(8), {{48}, {256}}).fraction == 0.125);
+
+  constexpr hg::Dim3 most(UINT32_MAX, UINT32_MAX, UINT32_MAX);
+  BOOST_TEST(hg::fill(hg::devices::mi300x, gemm, {most, {256}}).fraction == 0.375);
+  for (const hg::LaunchConfig& nothing :
+       {hg::LaunchConfig{{0}, {256}}, {{8}, {512}}, {{8}, {0}}, {{8}, most}}) {
+    BOOST_TEST(hg::fill(hg::devices::mi300x, gemm, nothing).fraction == 0);
+    BOOST_TEST(hg::fill(hg::devices::mi300x, gemm, nothing).rounds == 0U);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_fuller_block_is_offered_when_slots_bind) {
   const hg::Advice advice = hg::advise(hg::devices::mi300x, compiled(8), 768);
   BOOST_TEST(!advice.next);

@@ -132,6 +132,21 @@ BOOST_AUTO_TEST_CASE(a_kernel_can_be_typed_in) {
   BOOST_TEST(blocks({"--dynamic-shared", "66560"}) == 0);
 }
 
+// Two blocks of four waves, in the 304 * 32 wave slots of an MI300X.
+BOOST_AUTO_TEST_CASE(a_grid_adds_the_fill) {
+  const json two = kernelsOf({"--regs", "8", "-d", "mi300x", "-b", "16x16", "--grid", "2"}).at(0);
+  BOOST_TEST(two["occupancy"]["block"].dump() == "[16,16,1]");
+  BOOST_TEST(two["occupancy"]["fraction"] == 1);
+  BOOST_TEST(two["fill"].get<double>() == 8.0 / (304 * 32), boost::test_tools::tolerance(1e-9));
+  BOOST_TEST(contains(
+      runCli({"occupancy", "--regs", "8", "-d", "mi300x", "-b", "8x8x4", "--grid", "2x1"}).out,
+      "fills 0.08%"));
+  BOOST_TEST(kernelsOf({"--regs", "8", "-t", "gfx1250", "--grid", "2"}).at(0).at("fill").is_null());
+  for (const char* shape : {"0", "16x", "x16", "16x0", "2x2x2x2", "16,16", "2^32"}) {
+    expectRefusal({"occupancy", "--regs", "8", "-t", "gfx942", "--block", shape}, "16x16");
+  }
+}
+
 BOOST_AUTO_TEST_CASE(with_no_block_a_table_of_bars_follows) {
   const Outcome all = runCli({"occupancy", "--regs", "136", "--device", "mi300x"});
   BOOST_TEST(contains(all.out, "8 fewer VGPRs give 4 waves per SIMD"));

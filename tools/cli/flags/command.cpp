@@ -73,6 +73,17 @@ void Command::bytes(Text names, std::optional<std::size_t>& value, Text help) {
   custom(names, "BYTES", read, help);
 }
 
+void Command::extent(Text names, std::optional<Dim3>& value, Text help) {
+  const auto read = [=, &value](Text typed) {
+    value = parseExtent(typed);
+    if (!value) {
+      failUsage(names + " takes a whole number from 1 to " + detail::grouped(UINT32_MAX) +
+                ", or a shape such as 16x16, not '" + typed + "'");
+    }
+  };
+  custom(names, "N[xN[xN]]", read, help);
+}
+
 void Command::custom(Text names, Text placeholder, const std::function<void(Text)>& read,
                      Text help) {
   app_->add_option_function<std::string>(names, read, help)->type_name(placeholder);

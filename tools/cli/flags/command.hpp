@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <hipgauge/model/dim3.hpp>
 #include <memory>
 #include <optional>
 #include <string>
@@ -42,6 +43,8 @@ class Command {
   void count(Text names, Text placeholder, std::optional<std::uint64_t>& value, Text help);
   /// A size, written as `parseBytes` takes it.
   void bytes(Text names, std::optional<std::size_t>& value, Text help);
+  /// A block or a grid, written as `parseExtent` takes it.
+  void extent(Text names, std::optional<Dim3>& value, Text help);
   /// Any other value: `read` gets its text, and calls `failUsage` on a bad one.
   void custom(Text names, Text placeholder, const std::function<void(Text)>& read, Text help);
   /// Everything after `--`, untouched.

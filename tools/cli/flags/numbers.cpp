@@ -55,4 +55,17 @@ std::optional<std::uint64_t> parseBytes(std::string_view text) {
   return std::nullopt;
 }
 
+std::optional<Dim3> parseExtent(std::string_view text) {
+  Dim3 extent;
+  for (std::uint32_t* side : {&extent.x, &extent.y, &extent.z}) {
+    const std::size_t cross = text.find_first_of("xX");
+    const std::uint64_t count = parseCount(text.substr(0, cross)).value_or(0);
+    if (count == 0 || count > UINT32_MAX) break;
+    *side = static_cast<std::uint32_t>(count);
+    if (cross == std::string_view::npos) return extent;
+    text.remove_prefix(cross + 1);
+  }
+  return std::nullopt;
+}
+
 }  // namespace hipgauge::cli

@@ -58,4 +58,14 @@ void writeAdvice(JsonWriter& json, const Advice& advice) {
   json.member("fullerBlock", advice.fullerBlock);
 }
 
+void writeFill(JsonWriter& json, const std::optional<Fill>& filled) {
+  const auto field = [&filled](auto member) {
+    return filled ? std::optional((*filled).*member) : std::nullopt;
+  };
+  json.member("fill", field(&Fill::fraction));
+  json.member("blocksPerRound", field(&Fill::blocksPerRound));
+  json.member("rounds", field(&Fill::rounds));
+  json.member("tail", field(&Fill::tail));
+}
+
 }  // namespace hipgauge::cli

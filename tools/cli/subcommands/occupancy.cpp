@@ -9,6 +9,7 @@
 
 #include "input/kernel_query.hpp"
 #include "output/assessment.hpp"
+#include "output/fill_text.hpp"
 #include "output/occupancy_curves.hpp"
 #include "output/occupancy_json.hpp"
 #include "output/table.hpp"
@@ -24,14 +25,31 @@ constexpr std::size_t mostInFull = 8;
 
 struct Options {
   KernelQuery query;
-  std::optional<int> block;
+  std::optional<Dim3> block;
+  std::optional<Dim3> grid;
   std::optional<std::size_t> dynamicShared;
   bool full = false;
   bool json = false;
 
   [[nodiscard]] std::optional<Assessment> assess(const Subject& subject) const {
     if (!subject.device) return std::nullopt;
-    return Assessment(*subject.device, subject.attributes(), block, dynamicShared.value_or(0));
+    return Assessment(*subject.device, subject.attributes(),
+                      block ? std::optional(detail::threadsIn(*block)) : std::nullopt,
+                      dynamicShared.value_or(0));
+  }
+
+  /// The shape that was typed. A plain count stands for the kernel's required shape, if it has one.
+  [[nodiscard]] Dim3 shape(const Assessment& a) const {
+    if (block && block->volume() != block->x) return *block;
+    if (a.kernel.requiredBlock && a.occupancy.blocks > 0) return *a.kernel.requiredBlock;
+    return block.value_or(static_cast<std::uint32_t>(a.block));
+  }
+
+  /// None without `--grid`, or if the GPU's size is unknown.
+  [[nodiscard]] std::optional<Fill> filled(const Subject& subject,
+                                           const std::optional<Assessment>& a) const {
+    if (!grid || !a || !subject.device || subject.device->computeUnits == 0) return std::nullopt;
+    return fill(*subject.device, a->kernel, {*grid, shape(*a), a->dynamicShared});
   }
 };
 
@@ -100,6 +118,22 @@ void printBlockTable(const Assessment& a) {
   table.print();
 }
 
+std::string gridText(const Subject& subject, const std::optional<Fill>& filled) {
+  if (!filled || !subject.device) return "its fill is unknown: give the GPU's size with --cus";
+  return filled->blocksPerRound > 0 ? "fills " + fillText(*filled, *subject.device) : "";
+}
+
+/// The model counts threads, but a kernel that requires a shape takes no other of the same size.
+void warnOfOtherShapes(const std::vector<Subject>& subjects, const Dim3& block) {
+  if (block.volume() == block.x) return;
+  for (const Subject& subject : subjects) {
+    const Dim3 required = subject.kernel.attributes().requiredBlock.value_or(block);
+    if (required == block || required.volume() != block.volume()) continue;
+    printWarning(fmt::format("{} requires a block of {}, not {}", subject.title(),
+                             extentText(required), extentText(block)));
+  }
+}
+
 void printInFull(const Subject& subject, const Options& options) {
   const auto line = [](std::string_view label, const std::string& text) {
     if (!text.empty()) fmt::print("  {:<12}{}\n", label, detail::printable(text));
@@ -111,7 +145,13 @@ void printInFull(const Subject& subject, const Options& options) {
   if (!a) return line("Occupancy", fmt::format("unknown: {}", subject.whyNoDevice));
   line("Uses", a->resources());
   line("Spills", a->spills());
-  line(fmt::format("Block {} ", a->block), a->verdict());
+  line(fmt::format("Block {} ",
+                   options.block ? extentText(*options.block) : std::to_string(a->block)),
+       a->verdict());
+  if (options.grid) {
+    line(fmt::format("Grid {} ", extentText(*options.grid)),
+         gridText(subject, options.filled(subject, a)));
+  }
   line("Caveat", detail::caveatText(a->occupancy));
   if (!subject.kernel.stated().maxThreadsPerBlock) {
     line("Caveat", "the launch bound is not stated, and is taken to allow this block");
@@ -140,10 +180,14 @@ std::vector<std::string> summaryCells(const Subject& subject, const std::optiona
 
 /// A row for each kernel, the lowest occupancy first.
 void printSummary(const std::vector<Subject>& subjects, const Options& options) {
+  constexpr std::ptrdiff_t fillColumn = 5;
   std::multimap<double, std::vector<std::string>> rows;
   for (const Subject& subject : subjects) {
     const std::optional<Assessment> a = options.assess(subject);
-    rows.emplace(a ? a->occupancy.fraction : 0, summaryCells(subject, a));
+    auto& cells = rows.emplace(a ? a->occupancy.fraction : 0, summaryCells(subject, a))->second;
+    if (!options.grid) continue;
+    const std::optional<Fill> filled = options.filled(subject, a);
+    cells.insert(cells.begin() + fillColumn, filled ? shareText(filled->fraction) : "-");
   }
   std::vector<Table::Column> columns{{"Kernel", Table::Align::elastic},
                                      {"Target", Table::Align::left},
@@ -151,6 +195,7 @@ void printSummary(const std::vector<Subject>& subjects, const Options& options) 
                                      {"Waves"},
                                      {"Occupancy"},
                                      {"Limited by", Table::Align::elastic}};
+  if (options.grid) columns.insert(columns.begin() + fillColumn, Table::Column{"Fill"});
   // Where both would be cut short, the name matters more.
   if (terminalWidth().value_or(SIZE_MAX) >= 200) {
     columns.push_back({"Next step", Table::Align::elastic});
@@ -165,11 +210,9 @@ void printSummary(const std::vector<Subject>& subjects, const Options& options) 
 }
 
 void writeAssessment(JsonWriter& json, const Subject& subject, const Assessment& a,
-                     bool withCurve) {
+                     const Options& options) {
   json.key("occupancy").beginObject();
-  json.member("block", a.kernel.requiredBlock && a.occupancy.blocks > 0
-                           ? *a.kernel.requiredBlock
-                           : Dim3(static_cast<std::uint32_t>(a.block)));
+  json.member("block", options.shape(a));
   json.member("dynamicSharedBytes", a.dynamicShared);
   writeOccupancy(json, a.occupancy);
   json.end();
@@ -183,7 +226,7 @@ void writeAssessment(JsonWriter& json, const Subject& subject, const Assessment&
               dynamicSharedBudget(a.target, a.kernel, a.block, a.occupancy.blocks));
   json.member("largestCooperativeGrid", cooperativeGrid(subject, a));
   json.end();
-  if (!withCurve) return;
+  if (!options.full) return;
   json.key("byBlock").beginArray();
   for (const auto& [block, occupancy] : blockCurve(a.target, a.kernel, a.dynamicShared)) {
     json.beginObject();
@@ -197,6 +240,7 @@ void writeAssessment(JsonWriter& json, const Subject& subject, const Assessment&
 int run(const Options& options) {
   const Subjects subjects = resolve(options.query, options.block.has_value());
   if (subjects.all.empty()) return exitBadInput;
+  if (options.block) warnOfOtherShapes(subjects.all, *options.block);
   const bool inFull = options.full || subjects.all.size() <= mostInFull;
   if (options.json) {
     JsonWriter json;
@@ -205,7 +249,11 @@ int run(const Options& options) {
       json.beginObject();
       writeSubject(json, subject);
       const std::optional<Assessment> a = options.assess(subject);
-      a ? writeAssessment(json, subject, *a, options.full) : json.key("occupancy").null();
+      a ? writeAssessment(json, subject, *a, options) : json.key("occupancy").null();
+      if (options.grid) {
+        json.member("grid", *options.grid);
+        writeFill(json, options.filled(subject, a));
+      }
       json.end();
     }
     json.endDocument();
@@ -226,12 +274,14 @@ void addOccupancy(Program& program) {
   const auto options = std::make_shared<Options>();
   Command& command =
       program.add("occupancy", "Explain occupancy: what limits it, and what to change",
-                  "hipgauge occupancy app --kernel gemm --device mi300x --block 256\n"
+                  "hipgauge occupancy app --kernel gemm --device mi300x --block 16x16 --grid 400\n"
                   "hipgauge occupancy --regs 136 --shared 16KiB --target gfx942");
   addQueryFlags(command, options->query);
   addTypedKernelFlags(command, options->query);
-  command.count("-b,--block", "N", options->block,
-                "Threads per block. The default is the launch bound, or else the fullest block", 1);
+  command.extent("-b,--block", options->block,
+                 "Threads per block. The default is the launch bound, or else the fullest block");
+  command.extent("-g,--grid", options->grid,
+                 "Blocks in the grid: adds how much of the GPU it fills");
   command.bytes("--dynamic-shared", options->dynamicShared, "Dynamic shared memory per block");
   command.flag("--full", options->full,
                "Every limit and block size, however many kernels there are");
