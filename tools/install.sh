@@ -78,6 +78,8 @@ install_hip7() {
     dpkg-deb --extract "$package" "$root" || return 1
   done
   rm -rf "$apt"
+  # LLVM looks for its own libraries in ../lib, and then only in the system's folders.
+  ln -s "$(uname -m)-linux-gnu" "$root/usr/lib/lib"
   touch "$root/.installed"
 }
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds everything and runs the tests: on the GPU if there is one, else on the simulated agent.
-# --all adds the legs that CI runs: HIP 6.3.3, a build for NVIDIA, more compilers, sanitizers,
+# --all adds the legs that CI runs: HIP 6.3.3 and 7, a build for NVIDIA, more compilers, sanitizers,
 # rocSPARSE and a browser. Other arguments go to ctest.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -37,6 +37,12 @@ if $all; then
     -DHIPGAUGE_CUDA_ROOT="$deps/cuda12"
   cmake --build build-nvidia --parallel "$(nproc)"
   options+=(-DHIPGAUGE_TEST_EXTRAS=ON -DHIPGAUGE_HIP6_ROOT="$deps/hip6" -DHIPGAUGE_NODE_PATH="$NODE_PATH")
+  if install_hip7; then
+    options+=(-DHIPGAUGE_HIP7_ROOT="$deps/hip7")
+  else
+    echo "Skipped: the tests on HIP 7, since its packages cannot be had from Debian."
+    options+=(-DHIPGAUGE_HIP7_ROOT=)
+  fi
 fi
 
 configure build "${options[@]}"

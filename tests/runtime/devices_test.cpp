@@ -26,6 +26,12 @@ std::uint64_t threadsUnderMask(const hg::Kernel<>& kernel, unsigned bits, const 
   return dispatchOf([&] { kernel.launch(config, stream); }).threads.volume();
 }
 
+boost::test_tools::assertion_result hasUnlistedGpu(boost::unit_test::test_unit_id /*test*/) {
+  boost::test_tools::assertion_result result(hg::detail::amdRuntimeBefore(6, 0));
+  result.message() << "from HIP 6 the runtime knows no GPU that the tables lack";
+  return result;
+}
+
 const hg::Work persistent = hg::Work::items(1 << 30).persistent();
 
 }  // namespace
@@ -66,7 +72,8 @@ BOOST_AUTO_TEST_CASE(an_empty_kernel_does_not_crash_hip) {
 }
 
 // No runtime here knows a GPU newer than the tables, so an older one takes the same path.
-BOOST_AUTO_TEST_CASE(a_gpu_that_the_tables_lack_loads_reports_and_launches) {
+BOOST_AUTO_TEST_CASE(a_gpu_that_the_tables_lack_loads_reports_and_launches,
+                     *boost::unit_test::precondition(hasUnlistedGpu)) {
   const hg::Device gpu = findGpu("gfx701").value();
   BOOST_TEST_REQUIRE(!hg::findTarget("gfx701").has_value());
   BOOST_TEST(!gpu.inTables());

@@ -1,6 +1,7 @@
 // Being a good guest in someone else's process: devices, captures, exit and diagnostics.
 #include <filesystem>
 #include <optional>
+#include <thread>
 
 #include "fixtures.hpp"
 #include "kernels/global_functions.hpp"
@@ -15,6 +16,19 @@ boost::test_tools::assertion_result hasTwoGpus(boost::unit_test::test_unit_id /*
   boost::test_tools::assertion_result result(hg::Device::count() >= 2);
   result.message() << "it needs two GPUs";
   return result;
+}
+
+[[maybe_unused]] boost::test_tools::assertion_result keepsErrors(
+    boost::unit_test::test_unit_id /*test*/) {
+  boost::test_tools::assertion_result result(!hg::detail::amdRuntimeBefore(7, 0));
+  result.message() << "before HIP 7 every call overwrites the last error";
+  return result;
+}
+
+/// The code objects that the simulated agent holds; 0 on a real GPU.
+[[maybe_unused]] std::size_t loadedExecutables() {
+  auto* const count = hg::detail::optionalFunction<std::size_t()>("hsa_sim_executable_count");
+  return count != nullptr ? count() : 0;
 }
 
 /// Runs one of the `child` cases below in a process of its own.
@@ -99,20 +113,83 @@ BOOST_AUTO_TEST_CASE(under_capture_a_launch_is_captured_or_refused) {
     BOOST_TEST(nodesCapturedBy(stream, launch) == 1U);
   }
 
-  const auto cooperate = [&] { global.launchCooperative(config, stream, value.data(), 1); };
-  if (hg::detail::onNvidia) {
-    BOOST_TEST(nodesCapturedBy(stream, cooperate) == 1U);
-  } else {
-    BOOST_TEST(nodesCapturedBy(stream, [&] {
-                 checkRefused(cooperate, ErrorCode::unsupported,
-                              {"cannot capture a cooperative launch"});
-                 if (hg::detail::amdRuntimeBefore(5, 6)) return;  // It cannot tell.
-                 checkRefused([&] { global.launch(config, value.data(), 1); },
-                              ErrorCode::invalidLaunch, {"null stream"});
-               }) == 0U);
-  }
   BOOST_TEST(value.toHost()[0] == 0);
 }
+
+BOOST_AUTO_TEST_CASE(a_cooperative_launch_is_captured_where_hip_can) {
+  const Stream stream;
+  const auto check = [&](const hg::Kernel<int*, int>& kernel, bool capturable) {
+    const auto launch = [&] { kernel.launchCooperative({1, 1, 4}, stream, nullptr, 1); };
+    const auto refuse = [&] {
+      checkRefused(launch, ErrorCode::unsupported, {"cannot capture a cooperative launch"});
+    };
+    BOOST_TEST((capturable ? nodesCapturedBy(stream, launch) == 1U
+                           : nodesCapturedBy(stream, refuse) == 0U));
+  };
+  check(globalStaged(), !hg::detail::amdRuntimeBefore(6, 4));
+  check(portableModule().kernel<int*, int>("staged"), !hg::detail::amdRuntimeBefore(7, 2));
+}
+
+#ifdef HIP_API_PER_THREAD_DEFAULT_STREAM
+BOOST_AUTO_TEST_CASE(a_per_thread_default_stream_is_captured) {
+  for (const auto& kernel : {globalStaged(), portableModule().kernel<int*, int>("staged")}) {
+    BOOST_TEST(nodesCapturedBy(hipStreamPerThread, [&] {
+                 kernel.launch({1, 1, 4}, nullptr, 1);
+                 kernel.launch(hg::Work::items(1).sharedPerBlock(4), nullptr, 1);
+                 kernel.launchCooperative({1, 1, 4}, nullptr, 1);
+               }) == 3U);
+  }
+}
+#elif !HIPGAUGE_DETAIL_NVIDIA
+BOOST_AUTO_TEST_CASE(neither_name_of_the_null_stream_runs_during_a_capture) {
+  auto* const legacy = reinterpret_cast<hipStream_t>(1);  // Older headers lack hipStreamLegacy.
+  const Stream stream;
+  const DeviceArray<int> value({0});
+  for (const auto& kernel : {globalStaged(), portableModule().kernel<int*, int>("staged")}) {
+    for (hipStream_t name : {hipStream_t{}, legacy}) {
+      const auto launch = [&] { kernel.launch({1, 1, 4}, name, value.data(), 1); };
+      BOOST_TEST(dispatchesOf(launch).size() == (simulated() ? 1U : 0U));
+      if (hg::detail::amdRuntimeBefore(5, 6)) continue;  // It cannot tell.
+      BOOST_TEST(nodesCapturedBy(stream, [&] {
+                   checkRefused(launch, ErrorCode::invalidLaunch, {"null stream"});
+                 }) == 0U);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_module_comes_and_goes_during_a_capture) {
+  const auto global = globalStaged();
+  const Stream stream;
+  const auto loadAndUnload = [] { static_cast<void>(portableModule().kernel<>("nothing")); };
+  const std::size_t before = loadedExecutables();
+  BOOST_TEST(nodesCapturedBy(stream, [&] {
+               loadAndUnload();
+               std::thread(loadAndUnload).join();
+               global.launch({1, 1, 4}, stream, nullptr, 1);
+             }) == 1U);
+  BOOST_TEST(loadedExecutables() == before);
+}
+
+BOOST_AUTO_TEST_CASE(our_failure_leaves_the_error_that_the_application_has_pending,
+                     *boost::unit_test::precondition(keepsErrors)) {
+  const auto global = globalStaged();
+  const Stream stream;
+  void* memory = nullptr;
+  const std::function<hipError_t()> mistakes[] = {
+      [] { return hipSetDevice(99); },
+      [&] { return hipMalloc(&memory, std::size_t{1} << 50U); },
+      [] { return hipMemset(nullptr, 0, 1); },
+  };
+  for (const auto& mistake : mistakes) {
+    const hipError_t theirs = mistake();
+    BOOST_TEST_REQUIRE(theirs != hipSuccess);
+    BOOST_CHECK_THROW(static_cast<void>(hg::kernel(+[] {})), hg::Error);
+    nodesCapturedBy(stream,
+                    [&] { BOOST_CHECK_THROW(global.launch({1, 1, 4}, nullptr, 1), hg::Error); });
+    BOOST_TEST(hipGetLastError() == theirs);
+  }
+}
+#endif
 
 BOOST_AUTO_TEST_CASE(the_per_thread_stream_works_or_is_refused) {
   const auto run = [](const hg::Kernel<float, const float*, float*, int>& saxpy) {

@@ -17,47 +17,49 @@ struct Belief {
   hg::KernelAttributes kernel;
 };
 
-enum class Runtimes { both, hip5, hip6 };
-
 struct Departure {
   const char* name;
-  Runtimes runtimes;
+  std::string_view runtimes;  ///< Their major versions.
   void (*make)(Belief&);
 };
 
 // In this order, since some build on others.
 const Departure departures[] = {
-    {"launch bound", Runtimes::both, [](Belief& b) { b.kernel.maxThreadsPerBlock = 1024; }},
-    {"descriptor", Runtimes::both,
+    {"launch bound", "567", [](Belief& b) { b.kernel.maxThreadsPerBlock = 1024; }},
+    {"descriptor", "567",
      [](Belief& b) {
        b.kernel.allocatedVgprs.reset();
        b.kernel.allocatedSgprs.reset();
      }},
-    {"trap reserve", Runtimes::both,
+    {"trap reserve", "567",
      [](Belief& b) {
        *b.kernel.numSgprs -= 16;
        if (b.kernel.allocatedSgprs) *b.kernel.allocatedSgprs -= 16;
      }},
-    {"wave slots", Runtimes::both,
+    {"wave slots", "567",
      [](Belief& b) { b.hardware.wavesPerSimd = b.hardware.family == Family::gcn ? 8 : 16; }},
-    {"LDS granule", Runtimes::both, [](Belief& b) { b.hardware.sharedGranule = 1; }},
-    {"always a WGP", Runtimes::hip5, [](Belief& b) { b.kernel.wgpMode = true; }},
-    {"always a CU", Runtimes::hip6, [](Belief& b) { b.kernel.wgpMode = false; }},
-    {"LDS pool", Runtimes::hip5,
+    {"LDS granule", "567", [](Belief& b) { b.hardware.sharedGranule = 1; }},
+    {"always a WGP", "5", [](Belief& b) { b.kernel.wgpMode = true; }},
+    {"always a CU", "6", [](Belief& b) { b.kernel.wgpMode = false; }},
+    {"LDS pool", "57",
      [](Belief& b) {
        if (b.hardware.family == Family::rdna && b.kernel.wgpMode.value()) b.hardware.sharedKib = 32;
      }},
-    {"VGPRs on RDNA", Runtimes::hip5,
+    {"VGPRs on RDNA", "5",
      [](Belief& b) {
        if (b.hardware.family != Family::rdna) return;
        b.kernel.numRegs = 1;
        b.kernel.allocatedVgprs.reset();
      }},
-    {"wave64", Runtimes::both,
+    {"wave64", "56",
      [](Belief& b) {
        if (b.hardware.family == Family::rdna) b.kernel.waveSize = 32;
      }},
-    {"bit mask", Runtimes::hip6,
+    {"VGPR granule", "7",
+     [](Belief& b) {
+       if (b.hardware.rival.vgprGranule != 0) b.hardware.vgprGranule = b.hardware.rival.vgprGranule;
+     }},
+    {"bit mask", "67",
      [](Belief& b) {
        if (b.hardware.vgprGranule != 24) return;
        const int granule = b.kernel.waveSize == 64 ? 12 : 24;
@@ -68,8 +70,9 @@ const Departure departures[] = {
 };
 
 bool applies(const Departure& departure) {
-  const bool hip5 = hg::detail::amdRuntimeBefore(6, 0);
-  return departure.runtimes != (hip5 ? Runtimes::hip6 : Runtimes::hip5);
+  using hg::detail::amdRuntimeBefore;
+  const char major = amdRuntimeBefore(6, 0) ? '5' : amdRuntimeBefore(7, 0) ? '6' : '7';
+  return departure.runtimes.find(major) != std::string_view::npos;
 }
 
 /// Our model of the kernel with every departure of this runtime but `except`.
@@ -148,17 +151,21 @@ void compare(const hg::UntypedKernel& kernel, const std::vector<std::size_t>& sh
   }
 }
 
+// Only from code object v5 does the note tell HIP of WGP mode.
 void sweep(hg::Device gpu, const std::string& mode, Findings& findings) {
   const hg::Target& target = gpu.spec().target;
   const hg::Module module =
       loadImage(compileKernels(sweepSource(target.row().hardware),
-                               {"--offload-arch=" + std::string(target.name()), mode}),
+                               {"--offload-arch=" + std::string(target.name()), mode,
+                                hg::detail::amdRuntimeBefore(7, 0) ? "-mcode-object-version=4"
+                                                                   : "-mcode-object-version=6"}),
                 gpu);
   std::vector<int> everyWaveCount{1, 1025};
   for (int block = 32; block <= 1024; block += 32)
     everyWaveCount.insert(everyWaveCount.end(), {block - 31, block});
   std::vector<std::size_t> everyLdsStep;
-  for (std::size_t bytes = 512; bytes <= 65'536; bytes += 512) {
+  const std::size_t step = target.name() == "gfx950" ? 1280 : 512;
+  for (std::size_t bytes = step; bytes <= target.maxSharedBytesPerBlock(); bytes += step) {
     everyLdsStep.insert(everyLdsStep.end(), {bytes, bytes + 1});
   }
 

@@ -1,5 +1,6 @@
 # The simulated HSA runtime, and the functions that run a test on it or on a real GPU.
 set(HIPGAUGE_HIP6_ROOT "" CACHE PATH "A second HIP runtime, version 6, to run the GPU tests on")
+set(HIPGAUGE_HIP7_ROOT "" CACHE PATH "Debian's packages of HIP 7, unpacked, to run the GPU tests on")
 
 # hipgauge_add_gpu_test(NAME <test> COMMAND <target> <argument>... [GPUS <ids>] [SIMULATED])
 # Runs on the machine's GPU if it has one, and otherwise on simulated GPUS, as SIMHSA_GPUS takes
@@ -41,8 +42,9 @@ if(HIPGAUGE_HIP6_ROOT)
   # conda-forge's build needs the libstdc++ that comes with it.
   file(GLOB its_libstdcxx ${HIPGAUGE_HIP6_ROOT}/lib/libstdc++.so.6)
   add_library(hipgauge_hip6 INTERFACE)
-  target_link_libraries(hipgauge_hip6 INTERFACE
-    hipgauge::model ${hip6} ${its_libstdcxx} ${CMAKE_DL_LIBS})
+  # As a flag, since CMake would warn that the folder hides some of the system's libraries.
+  string(JOIN , libraries -Wl ${hip6} ${its_libstdcxx} -rpath=${HIPGAUGE_HIP6_ROOT}/lib)
+  target_link_libraries(hipgauge_hip6 INTERFACE hipgauge::model ${libraries} ${CMAKE_DL_LIBS})
   target_compile_definitions(hipgauge_hip6 INTERFACE __HIP_PLATFORM_AMD__)
   target_include_directories(hipgauge_hip6 SYSTEM INTERFACE ${hip_INCLUDE_DIRS})
   # The compiled library's archive, without its link to the first runtime.
@@ -51,6 +53,38 @@ if(HIPGAUGE_HIP6_ROOT)
     $<TARGET_FILE:hipgauge_compiled> hipgauge::compiled_model hipgauge_hip6)
   add_dependencies(hipgauge_hip6_compiled hipgauge_compiled)
   list(APPEND runtimes ${hip6})
+endif()
+
+# hipgauge_hip7 brings HIP 7's own headers, so the bodies that call HIP are built again for it. Its
+# programs start under the newer C library that it came with.
+if(HIPGAUGE_HIP7_ROOT)
+  set(hip7_lib ${HIPGAUGE_HIP7_ROOT}/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE})
+  set(hip7 ${hip7_lib}/libamdhip64.so.7)
+  file(GLOB its_loader ${hip7_lib}/ld-linux*.so.*)
+  if(NOT EXISTS ${hip7} OR NOT its_loader)
+    message(FATAL_ERROR "HIPGAUGE_HIP7_ROOT is set, but ${hip7_lib} lacks HIP 7 or ld-linux.")
+  endif()
+  add_library(hipgauge_hip7 INTERFACE)
+  target_compile_definitions(hipgauge_hip7 INTERFACE __HIP_PLATFORM_AMD__)
+  target_include_directories(hipgauge_hip7 SYSTEM INTERFACE ${HIPGAUGE_HIP7_ROOT}/usr/include)
+  target_link_libraries(hipgauge_hip7 INTERFACE hipgauge::model -Wl,${hip7} ${CMAKE_DL_LIBS})
+  target_link_options(hipgauge_hip7 INTERFACE
+    LINKER:--dynamic-linker=${its_loader},-rpath=${hip7_lib},--disable-new-dtags
+    LINKER:--allow-shlib-undefined)
+
+  set(bodies ${CMAKE_CURRENT_BINARY_DIR}/hip7_bodies.cpp)
+  file(CONFIGURE OUTPUT ${bodies} CONTENT
+    "#include <hipgauge/runtime/impl/all.hpp>\n#include <hipgauge/tuning/impl/all.hpp>\n")
+  add_library(hipgauge_hip7_compiled STATIC ${bodies})
+  target_compile_options(hipgauge_hip7_compiled PRIVATE -O0)
+  target_link_libraries(hipgauge_hip7_compiled
+    PUBLIC hipgauge::compiled_model hipgauge_hip7 PRIVATE hipgauge_warnings)
+  set_target_properties(hipgauge_hip7_compiled PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  list(APPEND runtimes ${hip7})
+elseif(HIPGAUGE_TEST_EXTRAS)
+  add_test(NAME runtime_hip7 COMMAND ${CMAKE_COMMAND} -E echo
+    "Skipped: the tests on HIP 7 need its packages, and HIPGAUGE_HIP7_ROOT is not set.")
+  set_tests_properties(runtime_hip7 PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)
 endif()
 
 execute_process(COMMAND ${CMAKE_NM} --dynamic --undefined-only ${runtimes}

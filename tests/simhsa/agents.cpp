@@ -22,14 +22,14 @@ constexpr int scratchLimit = 0xA116;
 constexpr std::uint32_t fineGrained = HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED;
 constexpr std::uint32_t coarseGrained = HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED;
 constexpr std::uint32_t holdsKernargs = HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_KERNARG_INIT;
-constexpr std::size_t ldsBytes = 65536;
 
 std::list<Agent>& agents() { return immortal<std::list<Agent>>(); }
 
-// Those of an MI210, an MI300X, an RX 6900 XT and an RX 7900 XTX.
+// Those of an MI210, an MI300X, an MI355X, an RX 6900 XT, an RX 7900 XTX and an RX 9070 XT.
 std::uint32_t computeUnitsOf(const std::string& processor) {
-  const std::map<std::string, std::uint32_t> known{
-      {"gfx90a", 104}, {"gfx942", 304}, {"gfx1030", 80}, {"gfx1100", 96}};
+  const std::map<std::string, std::uint32_t> known{{"gfx90a", 104}, {"gfx942", 304},
+                                                   {"gfx950", 256}, {"gfx1030", 80},
+                                                   {"gfx1100", 96}, {"gfx1201", 64}};
   const auto found = known.find(processor);
   return found == known.end() ? 60 : found->second;
 }
@@ -54,6 +54,7 @@ void addGpu(const std::string& targetId) {
   gpu.waveSize = rdna ? 32 : 64;
   gpu.simdsPerComputeUnit = rdna ? 2 : 4;
   gpu.computeUnits = computeUnitsOf(gpu.processor);
+  const std::size_t ldsBytes = gpu.processor == "gfx950" ? 163'840 : 65'536;
   gpu.pools = {{&gpu, HSA_AMD_SEGMENT_GLOBAL, coarseGrained, memoryBytes},
                {&gpu, HSA_AMD_SEGMENT_GROUP, 0, ldsBytes}};
 }

@@ -92,6 +92,12 @@ LoadedKernel kernelAt(std::uint64_t kernelObject) { return immortal<Kernels>().a
 
 extern "C" {
 
+// For the tests, to find leaks.
+std::size_t hsa_sim_executable_count() {
+  const Lock lock = lockState();
+  return immortal<Executables>().size();
+}
+
 // A reader's handle is the image's address.
 hsa_status_t hsa_code_object_reader_create_from_memory(const void* image, std::size_t /*size*/,
                                                        hsa_code_object_reader_t* reader) {

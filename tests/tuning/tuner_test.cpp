@@ -1,4 +1,6 @@
 // The tuner on the real runtime. Simulated timings mean nothing, so no test asks who won.
+#include <dlfcn.h>
+
 #include <filesystem>
 #include <hipgauge/tuning.hpp>
 #include <set>
@@ -45,6 +47,17 @@ struct Saxpy {
 
 }  // namespace
 
+#if !HIPGAUGE_DETAIL_NVIDIA
+static std::set<unsigned> eventFlags;
+
+// HIP cannot be asked for an event's flags, so they are noted on the way there.
+extern "C" hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned flags) {
+  eventFlags.insert(flags);
+  void* const real = dlsym(RTLD_NEXT, "hipEventCreateWithFlags");
+  return reinterpret_cast<hipError_t (*)(hipEvent_t*, unsigned)>(real)(event, flags);
+}
+#endif
+
 BOOST_FIXTURE_TEST_SUITE(tuner, Saxpy)
 
 BOOST_AUTO_TEST_CASE(it_runs_what_it_reports_and_no_more_than_24) {
@@ -67,6 +80,27 @@ BOOST_AUTO_TEST_CASE(it_runs_what_it_reports_and_no_more_than_24) {
       reported.count({result.config.grid.x * result.config.block.x, result.config.block.x}) == 1U);
   BOOST_TEST(static_cast<int>(hipGetLastError()) == 0);
 }
+
+#if !HIPGAUGE_DETAIL_NVIDIA
+BOOST_AUTO_TEST_CASE(it_leaves_the_capture_of_another_stream_alone) {
+  const Stream capturing;
+  hipGraph_t graph = nullptr;
+  mustSucceed(hipStreamBeginCapture(capturing, hipStreamCaptureModeGlobal));
+  BOOST_TEST(isTimed(Work::items(n)));
+  mustSucceed(hipStreamEndCapture(capturing, &graph));
+  mustSucceed(hipGraphDestroy(graph));
+}
+
+BOOST_AUTO_TEST_CASE(its_events_have_no_system_fence_where_hip_allows) {
+  eventFlags.clear();
+  BOOST_TEST(isTimed(Work::items(n)));
+#ifndef hipEventDisableSystemFence
+  constexpr unsigned hipEventDisableSystemFence = 0x20000000;
+#endif
+  const unsigned expected = hg::detail::amdRuntimeBefore(5, 7) ? 0 : hipEventDisableSystemFence;
+  BOOST_TEST(eventFlags == std::set<unsigned>{expected});
+}
+#endif
 
 BOOST_AUTO_TEST_CASE(every_run_is_followed_by_a_reset) {
   std::size_t resets = 0;

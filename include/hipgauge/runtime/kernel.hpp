@@ -2,6 +2,7 @@
 
 #include <hipgauge/error.hpp>
 #include <hipgauge/model/launch_config.hpp>
+#include <hipgauge/runtime/detail/default_stream.hpp>
 #include <hipgauge/runtime/detail/parameter.hpp>
 #include <hipgauge/runtime/untyped_kernel.hpp>
 
@@ -38,7 +39,7 @@ class Kernel : public UntypedKernel {
   template <int = 0>
   LaunchConfig launch(const Work& work, hipStream_t stream, Args... args) const {
     void* pointers[] = {detail::untypedAddress(args)..., nullptr};
-    return UntypedKernel::launch(work, stream, pointers);
+    return UntypedKernel::launch(work, detail::streamMeant(stream), pointers);
   }
 
   /// The same, on the null stream.
@@ -62,6 +63,7 @@ class Kernel : public UntypedKernel {
   void send(const LaunchConfig& config, hipStream_t stream, bool cooperative,
             const Args&... args) const {
     void* pointers[] = {detail::untypedAddress(args)..., nullptr};
+    stream = detail::streamMeant(stream);
     cooperative ? UntypedKernel::launchCooperative(config, stream, pointers)
                 : UntypedKernel::launch(config, stream, pointers);
   }

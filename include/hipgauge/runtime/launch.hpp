@@ -3,15 +3,9 @@
 #include <hipgauge/detail/config.hpp>
 #include <hipgauge/model/launch_config.hpp>
 #include <hipgauge/model/work.hpp>
+#include <hipgauge/runtime/detail/default_stream.hpp>
 #include <hipgauge/runtime/detail/hip_api.hpp>
 #include <hipgauge/runtime/detail/parameter.hpp>
-
-// A template argument, so that files built with and without a per-thread default stream can mix.
-#if defined(HIP_API_PER_THREAD_DEFAULT_STREAM) || defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
-#define HIPGAUGE_DETAIL_PER_THREAD true
-#else
-#define HIPGAUGE_DETAIL_PER_THREAD false
-#endif
 
 namespace hipgauge {
 namespace detail {

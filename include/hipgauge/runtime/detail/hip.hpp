@@ -2,6 +2,9 @@
 
 #include <dlfcn.h>
 
+#include <atomic>
+#include <cstdint>
+#include <cstdlib>
 #include <hipgauge/error.hpp>
 #include <hipgauge/runtime/detail/hip_api.hpp>
 #include <string>
@@ -49,9 +52,86 @@ inline bool amdRuntimeBefore(int major, int minor) {
   return !onNvidia && version < major * 10'000'000 + minor * 100'000;
 }
 
+/// Set once the process has begun to exit. HIP may be gone by the time a static Module is
+/// destroyed, so from then on nothing is unloaded.
+inline std::atomic<bool> processIsExiting{false};
+
+/// Call after HIP has started: exit handlers run in reverse, so ours then runs before HIP's.
+inline void watchForExit() {
+  [[maybe_unused]] static const int registered = std::atexit([] { processIsExiting.store(true); });
+}
+
+/// Lets this thread make the calls that a capture in global mode forbids to every thread, such as
+/// unloading a module or waiting for another stream. Without it they fail, and end that capture.
+class RelaxedCapture {
+ public:
+  RelaxedCapture() noexcept : exchanged_(exchange()) {}
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+  ~RelaxedCapture() {
+    if (exchanged_) exchange();
+  }
+
+ private:
+  bool exchange() noexcept {
+#if HIPGAUGE_DETAIL_NVIDIA
+    return succeeded(hipCUDAErrorTohipError(cudaThreadExchangeStreamCaptureMode(&mode_)));
+#else
+    return succeeded(hipThreadExchangeStreamCaptureMode(&mode_));
+#endif
+  }
+
+#if HIPGAUGE_DETAIL_NVIDIA
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+#else
+  hipStreamCaptureMode mode_ = hipStreamCaptureModeRelaxed;
+#endif
+  bool exchanged_;
+};
+
+/// Keeps an error that the application has yet to collect, which HIP 7 holds until another call
+/// fails. If one of ours does, the error is raised again. HIP has no call that sets one, so only
+/// the codes that a harmless call can provoke come back as they were, and the rest as
+/// `hipErrorInvalidValue`.
+class PendingError {
+ public:
+  PendingError()
+      : pending_(onNvidia || amdRuntimeBefore(7, 0) ? hipSuccess : hipPeekAtLastError()) {}
+  PendingError(const PendingError&) = delete;
+  PendingError& operator=(const PendingError&) = delete;
+  ~PendingError() {
+    if (pending_ != hipSuccess && hipPeekAtLastError() != pending_) raise();
+  }
+
+ private:
+  [[gnu::cold]] void raise() const noexcept {
+    const RelaxedCapture relaxed;
+    int number = 0;
+    void* memory = nullptr;
+    if (pending_ == hipErrorOutOfMemory) {
+      static_cast<void>(hipMalloc(&memory, PTRDIFF_MAX));
+    } else if (pending_ == hipErrorInvalidDevice) {
+      static_cast<void>(hipDeviceGetAttribute(&number, hipDeviceAttributeWarpSize, -1));
+    } else {
+      static_cast<void>(hipGetDeviceCount(nullptr));
+    }
+  }
+
+  hipError_t pending_;
+};
+
+/// An event that is only timed. The fence that it leaves out would flush the caches between
+/// launches, and add to their time.
+inline hipError_t createTimingEvent(hipEvent_t* event) {
+  constexpr unsigned disableSystemFence = 0x20000000;  // Older headers lack the name.
+  return hipEventCreateWithFlags(event,
+                                 onNvidia || amdRuntimeBefore(5, 7) ? 0 : disableSystemFence);
+}
+
 /// Whether work sent to `stream` would touch a capture. That includes the null stream while a
 /// stream that synchronises with it is capturing, which HIP 5.2 cannot tell.
 inline bool isCapturing(hipStream_t stream) {
+  const PendingError pending;
   hipStreamCaptureStatus capture = hipStreamCaptureStatusNone;
 #if HIPGAUGE_DETAIL_NVIDIA  // HIP 5.2 wraps this call only for nvcc.
   const hipError_t status = hipCUDAErrorTohipError(cudaStreamIsCapturing(stream, &capture));

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <hipgauge/detail/launch_text.hpp>
+#include <hipgauge/runtime/detail/default_stream.hpp>
 #include <hipgauge/runtime/detail/hip.hpp>
 #include <hipgauge/runtime/detail/kernel_state.hpp>
 #include <hipgauge/runtime/detail/launch_checks.hpp>
@@ -22,12 +23,14 @@ inline bool hasBlocksToRun(const KernelState& kernel, const LaunchConfig& config
 /// stream's. `arguments` and `extra` are those of `hipModuleLaunchKernel`.
 inline void enqueue(const KernelState& kernel, const LaunchConfig& config, hipStream_t stream,
                     void** arguments, void** extra, bool cooperative) {
+  stream = streamMeant(stream);
   checkPerThreadStream(kernel, stream, cooperative);
   checkCapture(kernel, stream, cooperative);
   if (cooperative) checkCooperative(kernel, config);
   kernel.allowShared(config.dynamicSharedBytes);
   if (usageSwitch().load(std::memory_order_relaxed)) reportUsage(kernel, config);
 
+  const PendingError pending;
   const hipError_t status = cooperative
                                 ? kernel.function.launchCooperative(config, stream, arguments)
                                 : kernel.function.launch(config, stream, arguments, extra);

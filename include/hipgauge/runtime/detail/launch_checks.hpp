@@ -119,19 +119,24 @@ inline void checkPerThreadStream(const KernelState& kernel, hipStream_t stream, 
 /// Refuses a launch that AMD's runtime would run at once in spite of a capture.
 inline void checkCapture(const KernelState& kernel, hipStream_t stream, bool cooperative) {
   if (onNvidia) return;
-  const bool oldModuleLaunch = kernel.function.handle != nullptr && amdRuntimeBefore(5, 6);
-  const bool wouldRun = stream == nullptr || cooperative || oldModuleLaunch;
+  const bool fromModule = kernel.function.handle != nullptr;
+  const bool uncaptured = cooperative
+                              ? (fromModule ? amdRuntimeBefore(7, 2) : amdRuntimeBefore(6, 4))
+                              : fromModule && amdRuntimeBefore(5, 6);
+  const bool wouldRun = stream == nullptr || uncaptured;
   if (!wouldRun || !isCapturing(stream)) return;
   if (stream == nullptr) {
     kernel.fail(
         ErrorCode::invalidLaunch,
         "the null stream cannot be used while a stream is being captured; pass that stream");
   }
-  kernel.fail(ErrorCode::unsupported,
-              cooperative
-                  ? "the stream is being captured, and HIP cannot capture a cooperative launch"
-                  : "the stream is being captured, and HIP before 5.6 would run a module's "
-                    "kernel at once instead");
+  kernel.fail(
+      ErrorCode::unsupported,
+      cooperative
+          ? "the stream is being captured, and this HIP cannot capture a cooperative launch "
+            "(6.4 can for a __global__ function, and 7.2 for a module's kernel)"
+          : "the stream is being captured, and HIP before 5.6 would run a module's "
+            "kernel at once instead");
 }
 
 inline void checkCooperative(const KernelState& kernel, const LaunchConfig& config) {

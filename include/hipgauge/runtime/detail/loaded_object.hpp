@@ -1,8 +1,6 @@
 #pragma once
 
-#include <atomic>
 #include <cstdint>
-#include <cstdlib>
 #include <hipgauge/binary/detail/amdgpu/loadable.hpp>
 #include <hipgauge/binary/detail/cuda/fatbin.hpp>
 #include <hipgauge/binary/detail/elf.hpp>
@@ -21,15 +19,6 @@
 #include <vector>
 
 namespace hipgauge::detail {
-
-/// Set once the process has begun to exit. HIP may be gone by the time a static Module is
-/// destroyed, so from then on nothing is unloaded.
-inline std::atomic<bool> processIsExiting{false};
-
-/// Call after HIP has started: exit handlers run in reverse, so ours then runs before HIP's.
-inline void watchForExit() {
-  [[maybe_unused]] static const int registered = std::atexit([] { processIsExiting.store(true); });
-}
 
 /// A cubin, fatbin or PTX, which goes to the driver whole. It too takes no length.
 inline LoadableCode wholeNvidiaImage(const Bytes& image, const std::string& name) {
@@ -66,6 +55,8 @@ class LoadedObject final : public KernelCode {
     if (handle_ == nullptr || processIsExiting.load()) return;
     try {
       const DeviceScope scope(device_.ordinal());
+      const PendingError pending;
+      const RelaxedCapture relaxed;
       succeeded(hipModuleUnload(handle_));
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the device is gone already
     }
@@ -78,6 +69,8 @@ class LoadedObject final : public KernelCode {
     const std::lock_guard<std::mutex> lock(mutex_);
     if (handle_ == nullptr) {
       const DeviceScope scope(device_.ordinal());
+      const PendingError pending;
+      const RelaxedCapture relaxed;
       hipModule_t loaded = nullptr;
       const hipError_t status = hipModuleLoadData(&loaded, code_.image.c_str());
       if (status != hipSuccess) failToLoad(status);

@@ -17,6 +17,7 @@ struct NativeFunction {
 
   /// The four fields that HIP states.
   [[nodiscard]] KernelAttributes attributes() const {
+    const PendingError pending;
     if (hostFunction != nullptr) {
       hipFuncAttributes stated{};
       checkHip(hipFuncGetAttributes(&stated, hostFunction),
@@ -37,6 +38,7 @@ struct NativeFunction {
 
   /// The runtime's count of resident blocks.
   [[nodiscard]] int residentBlocks(int block, std::size_t dynamicShared) const {
+    const PendingError pending;
     int blocks = 0;
     checkHip(hostFunction != nullptr ? hipOccupancyMaxActiveBlocksPerMultiprocessor(
                                            &blocks, hostFunction, block, dynamicShared)
@@ -118,6 +120,7 @@ struct NativeFunction {
   /// The largest cooperative grid that the runtime accepts. It checks against this query's grid.
   [[nodiscard]] std::int64_t acceptedGrid(int block, std::size_t dynamicShared,
                                           int /*multiprocessors*/) const {
+    const PendingError pending;
     int grid = 0;
     int chosenBlock = 0;
     checkHip(hostFunction != nullptr ? hipOccupancyMaxPotentialBlockSize(

@@ -11,6 +11,7 @@ namespace hipgauge::detail {
 /// What the CU mask of a stream of the current device leaves, as `Work::multiprocessors()` counts:
 /// in WGPs on RDNA. 0 if the stream has no mask.
 inline int multiprocessorsOf(hipStream_t stream, const DeviceFacts& gpu) {
+  const PendingError pending;
   CuMask mask;
   const bool followsDevice = reinterpret_cast<std::uintptr_t>(stream) <= 2;
   checkHip(hipExtStreamGetCUMask(followsDevice ? nullptr : stream, CuMask::wordCount, mask.words),

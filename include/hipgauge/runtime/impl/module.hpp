@@ -79,6 +79,7 @@ HIPGAUGE_DETAIL_INLINE UntypedKernel Module::resolve(const Object& object,
                                                      const std::string& symbol,
                                                      std::optional<KernelInfo> info) const {
   const detail::DeviceScope scope(device().ordinal());
+  const detail::PendingError pending;
   detail::NativeFunction function;
   const hipError_t status =
       hipModuleGetFunction(&function.handle, object->handle(), symbol.c_str());

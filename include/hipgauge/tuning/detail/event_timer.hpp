@@ -54,7 +54,7 @@ class EventTimer {
     const auto count = static_cast<std::size_t>(samples);
     while (events_.size() < 2 * count) {
       hipEvent_t event = nullptr;
-      checkHip(hipEventCreate(&event), "hipEventCreate");
+      checkHip(createTimingEvent(&event), "hipEventCreate");
       events_.push_back(Event(event));
     }
     {
@@ -86,6 +86,8 @@ class EventTimer {
   };
   using Event = std::unique_ptr<std::remove_pointer_t<hipEvent_t>, DestroyEvent>;
 
+  PendingError pending_;
+  RelaxedCapture relaxed_;  // Another stream may be capturing. It outlives the events.
   hipStream_t stream_;
   const std::function<void(hipStream_t)>& reset_;
   std::vector<Event> events_;
