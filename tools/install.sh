@@ -98,6 +98,11 @@ install_conda() {
   echo "$*" >"$prefix/.installed"
 }
 
+# What builds and checks the Python package, and the Triton whose kernels the tests read.
+install_python() {
+  install_conda python python=3.12 triton=3.6 pip nanobind scikit-build-core python-build pytest ruff mypy
+}
+
 # The report's browser driver and linters, as tools/web/package.json pins them.
 install_node_tools() {
   command -v npm >/dev/null || install_debian nodejs npm

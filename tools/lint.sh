@@ -14,10 +14,16 @@ status=0
 matching '\.(hpp|cpp|hip)$' | xargs -r clang-format-22 --dry-run --Werror || status=1
 matching '\.sh$|^\.ci/run$' | xargs -r shellcheck --external-sources || status=1
 
-# clang-tidy reports clang's own warnings too. Boost.Test uses __COUNTER__.
-tidy=(clang-tidy-22 --quiet --extra-arg=-Wno-c2y-extensions)
+# clang-tidy reports clang's own warnings too. Boost.Test uses __COUNTER__, and the precompiled
+# headers may be GCC's.
+tidy=(clang-tidy-22 --quiet --extra-arg=-Wno-c2y-extensions --extra-arg=-Wno-ignored-gch)
 jobs=$(($# ? 1 : $(nproc)))
 matching '\.cpp$' | xargs -r -n 1 -P "$jobs" "${tidy[@]}" -p build || status=1
+# The library's bodies, which most sources only link. Built this way, they are not inline.
+if [[ -n $(matching '^include/') ]]; then
+  printf '%s\n' build/hipgauge_bodies/*.cpp | xargs -n 1 -P "$jobs" "${tidy[@]}" -p build \
+    --checks=-misc-definitions-in-headers || status=1
+fi
 # The code that only HIP's NVIDIA platform compiles.
 matching '^(examples/loader|tests/runtime)/.*\.cpp$' | while read -r file; do
   if grep -qsF "$file" build-nvidia/compile_commands.json; then echo "$file"; fi
@@ -36,6 +42,16 @@ if [[ -n $(matching '\.(js|cjs|ts|css|html)$') ]]; then
   tsc --noEmit --strict --allowJs --checkJs --target es2022 $page/*.js $page/types.d.ts || status=1
   stylelint --config "$NODE_PATH/stylelint-config-recommended/index.js" $page/*.css || status=1
   html-validate --preset standard $page/*.html || status=1
+fi
+
+if [[ -n $(matching '\.py$') ]]; then
+  install_python
+  PATH=$deps/python/bin:$PATH
+  matching '\.py$' | xargs ruff format --quiet --check --no-cache || status=1
+  matching '\.py$' | xargs ruff check --quiet --no-cache || status=1
+  # The package as built has the binding's stubs.
+  matching '\.py$' | grep -vE '(^|/)tests/|^python/hipgauge/' |
+    xargs mypy --cache-dir build/mypy build/python/hipgauge || status=1
 fi
 
 if [[ -n $(matching '^\.github/') ]]; then

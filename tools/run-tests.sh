@@ -43,6 +43,8 @@ if $all; then
     echo "Skipped: the tests on HIP 7, since its packages cannot be had from Debian."
     options+=(-DHIPGAUGE_HIP7_ROOT=)
   fi
+  install_python
+  options+=(-DHIPGAUGE_BUILD_PYTHON=ON -DPython_EXECUTABLE="$deps/python/bin/python")
 fi
 
 configure build "${options[@]}"

@@ -85,6 +85,13 @@ class TritonLaunch {
   return static_cast<std::uint32_t>(count);
 }
 
+/// `warps` is 0 if it is not known. A block that the binary itself requires stays.
+inline void setTritonLaunch(KernelAttributes& kernel, std::uint32_t shared, std::uint32_t warps) {
+  kernel.dynamicSharedBytes = shared;
+  const auto waveSize = static_cast<std::uint32_t>(kernel.waveSize.value_or(64));
+  if (!kernel.requiredBlock && warps != 0) kernel.requiredBlock = Dim3(warps * waveSize);
+}
+
 /// Gives the kernel of the binary at `path` the launch that Triton's JSON beside it states, if any.
 inline void addTritonLaunch(const std::string& path, std::vector<KernelInfo>& kernels) {
   if (kernels.empty() || (!hasSuffix(path, ".hsaco") && !hasSuffix(path, ".cubin"))) return;
@@ -116,10 +123,7 @@ inline void addTritonLaunch(const std::string& path, std::vector<KernelInfo>& ke
   bool found = false;
   for (KernelInfo& kernel : kernels) {
     if (kernels.size() > 1 && launch.name != '"' + std::string(kernel.name) + '"') continue;
-    KernelAttributes& attributes = kernel.attributes;
-    attributes.dynamicSharedBytes = shared;
-    const auto waveSize = static_cast<std::uint32_t>(attributes.waveSize.value_or(64));
-    if (!attributes.requiredBlock && warps != 0) attributes.requiredBlock = Dim3(warps * waveSize);
+    setTritonLaunch(kernel.attributes, shared, warps);
     found = true;
   }
   if (!found) failTritonJson(jsonPath, "\"name\" is none of the binary's kernels");

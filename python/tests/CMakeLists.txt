@@ -1,0 +1,10 @@
+find_program(HIPGAUGE_CCACHE ccache REQUIRED)
+
+add_test(NAME python COMMAND ${Python_EXECUTABLE} -B -m pytest -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
+set_property(TEST python PROPERTY ENVIRONMENT
+  PYTHONPATH=${PROJECT_BINARY_DIR}/python HIPGAUGE_CLI=$<TARGET_FILE:hipgauge_cli>
+  HIPGAUGE_CLANG=${HIPGAUGE_CLANG} HIPGAUGE_ROCRAND=${HIPGAUGE_ROCRAND})
+
+add_test(NAME python_install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${Python_EXECUTABLE}
+  ${PROJECT_SOURCE_DIR} ${HIPGAUGE_ROCRAND} ${PROJECT_VERSION})
+set_tests_properties(python_install PROPERTIES COST 100)
