@@ -6,6 +6,7 @@
 #include <cctype>
 #include <functional>
 #include <hipgauge/binary/demangle.hpp>
+#include <hipgauge/binary/detail/parallel.hpp>
 #include <hipgauge/detail/printable.hpp>
 #include <hipgauge/detail/wording.hpp>
 
@@ -34,6 +35,12 @@ std::string spillsText(Kernel kernel) {
 std::string scratchText(Kernel kernel) {
   return cell(kernel.amount("localSizeBytes")) +
          (kernel.attributes().dynamicStack == true ? "+" : "");
+}
+
+/// `0+65536` for a kernel that is known to be launched with more.
+std::string sharedText(Kernel kernel) {
+  const auto dynamic = kernel.amount("dynamicSharedBytes");
+  return cell(kernel.amount("sharedSizeBytes")) + (dynamic > 0 ? "+" + cell(dynamic) : "");
 }
 
 std::string boundText(Kernel kernel) {
@@ -96,7 +103,7 @@ std::vector<Column> columnsFor(const std::vector<LoadedKernel>& kernels,
       {{"SGPRs"}, [](Kernel k) { return cell(k.attributes().numSgprs); }, wide},
       {{"Spills"}, spillsText},
       {{"Scratch"}, scratchText},
-      {{"LDS"}, [](Kernel k) { return cell(k.amount("sharedSizeBytes")); }},
+      {{"LDS"}, sharedText},
       {{"Block"}, boundText, wide || !severalPlaces},
       {{"Wave"}, [](Kernel k) { return cell(k.attributes().waveSize); }, wide},
       {{"File", Align::elastic}, [wide](Kernel k) { return place(k, wide); }, severalPlaces},
@@ -119,11 +126,17 @@ void printKernels(const std::vector<LoadedKernel>& kernels) {
   headings.reserve(columns.size());
   for (const Column& column : columns) headings.push_back(column.heading);
   Table table(std::move(headings));
-  for (const LoadedKernel& kernel : kernels) {
-    std::vector<std::string> cells;
-    cells.reserve(columns.size());
-    for (const Column& column : columns) cells.push_back(column.text(kernel));
-    table.addRow(std::move(cells), spills(kernel) ? Style::yellow : Style::plain);
+  // Demangling a large library's names takes longer than reading it.
+  constexpr std::size_t worthThreads = 1000;
+  std::vector<std::vector<std::string>> rows(kernels.size());
+  detail::parallelFor(rows.size(), rows.size() >= worthThreads ? detail::usableCores(8) : 1,
+                      [&](std::size_t i) {
+                        rows[i].reserve(columns.size());
+                        for (const Column& column : columns)
+                          rows[i].push_back(column.text(kernels[i]));
+                      });
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    table.addRow(std::move(rows[i]), spills(kernels[i]) ? Style::yellow : Style::plain);
   }
   table.print();
   if (!width) return;

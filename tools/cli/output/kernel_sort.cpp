@@ -37,7 +37,11 @@ Key keyOf(const LoadedKernel& kernel, std::string_view field) {
   if (field == "name") key.text = detail::plainName(kernel.name());
   if (field == "target") key.text = kernel.target();
   if (field == "file") key.text = kernel.file();
-  key.figure = field == "spills" ? figure("vgprSpills") + figure("sgprSpills") : figure(field);
+  const auto extra = [&kernel](std::string_view name) { return kernel.amount(name).value_or(0); };
+  key.figure = field == "spills" ? figure("vgprSpills") + extra("sgprSpills") : figure(field);
+  if (field == "sharedSizeBytes") {
+    key.figure += std::min(extra("dynamicSharedBytes"), INT64_MAX - extra("sharedSizeBytes"));
+  }
   return key;
 }
 

@@ -14,19 +14,42 @@ using detail::hasPrefix;
 using detail::mentions;
 using detail::remarkFlag;
 
-/// Whether the compiler takes clang's flags. A build's launcher also sees its g++ and nvcc lines.
-bool runsClang(const CommandLine& command) {
+bool hasFlag(const CommandLine& command, std::initializer_list<std::string_view> flags) {
+  return std::find_first_of(command.begin(), command.end(), flags.begin(), flags.end()) !=
+         command.end();
+}
+
+/// What a compile with no `-o` puts after its source's stem. Empty if it links.
+std::string defaultExtension(const CommandLine& command) {
+  if (hasFlag(command, {"-cubin", "--cubin"})) return ".cubin";
+  if (hasFlag(command, {"-fatbin", "--fatbin"})) return ".fatbin";
+  return hasFlag(command, {"-c", "--compile", "-dc", "--device-c"}) ? ".o" : "";
+}
+
+}  // namespace
+
+Compiler compilerOf(const CommandLine& command) {
   const char* platform = std::getenv("HIP_PLATFORM");
   const bool forNvidia = platform != nullptr && std::string_view(platform) == "nvidia";
   for (auto word = command.begin(); word != command.end() && !hasPrefix(*word, "-"); ++word) {
     const std::string program = std::filesystem::path(*word).filename().string();
-    if (mentions(program, "clang")) return true;
-    if (mentions(program, "hipcc")) return !forNvidia;
+    if (mentions(program, "clang")) return Compiler::clang;
+    if (mentions(program, "hipcc")) return forNvidia ? Compiler::nvcc : Compiler::clang;
+    if (hasPrefix(program, "nvcc") && !isSourceFile(program)) return Compiler::nvcc;
   }
-  return hasFlagLike(command, {"--offload-arch=", "--amdgpu-target="});
+  return hasFlagLike(command, {"--offload-arch=", "--amdgpu-target="}) ? Compiler::clang
+                                                                       : Compiler::other;
 }
 
-}  // namespace
+bool asksForPtxasReport(const CommandLine& command) {
+  bool forPtxas = false;
+  for (const std::string& word : command) {
+    const bool namesPtxas = hasFlagLike({word}, {"-Xptxas", "--ptxas-options", "-Xcuda-ptxas"});
+    if ((forPtxas || namesPtxas) && mentions(word, "-v")) return true;
+    forPtxas = namesPtxas && !mentions(word, "=");
+  }
+  return hasFlag(command, {"-res-usage", "--resource-usage", "-v", "--verbose"});
+}
 
 bool isSourceFile(const std::string& path) {
   const std::string extension = std::filesystem::path(path).extension().string();
@@ -60,27 +83,35 @@ std::string outputOf(const CommandLine& command) {
   std::string source;
   for (std::size_t i = 1; i < command.size(); ++i) {
     const std::string& word = command[i];
-    if ((word == "-o" || word == "--output") && i + 1 < command.size()) {
+    if (hasFlag({word}, {"-o", "--output", "--output-file"}) && i + 1 < command.size()) {
       named = command[++i];
-    } else if (hasPrefix(word, "--output=")) {
+    } else if (hasFlagLike({word}, {"--output=", "--output-file="})) {
       named = word.substr(word.find('=') + 1);
     } else if (hasPrefix(word, "-o") &&
-               !hasFlagLike({word}, {"-offload-", "-objc", "-object-file-name", "-opt-"})) {
+               !hasFlagLike({word}, {"-offload-", "-objc", "-object-file-name", "-opt-", "-optf",
+                                     "-odir", "-optix"})) {
       named = word.substr(2);
     } else if (isSourceFile(word)) {
       source = word;
     }
   }
   if (!named.empty()) return named;
-  const bool compilesOnly = std::find(command.begin(), command.end(), "-c") != command.end();
-  return compilesOnly ? std::filesystem::path(source).stem().string() + ".o" : "a.out";
+  const std::string extension = defaultExtension(command);
+  return extension.empty() ? "a.out" : std::filesystem::path(source).stem().string() + extension;
 }
 
 CommandLine withRemarks(CommandLine command, bool colour) {
-  if (!runsClang(command)) return command;
+  const Compiler compiler = compilerOf(command);
+  if (compiler == Compiler::nvcc && !asksForPtxasReport(command)) {
+    command.emplace_back("-Xptxas=-v");
+  }
+  if (compiler != Compiler::clang) return command;
   // With -Werror, a flag that an assembler step does not use would fail the build.
   CommandLine flags{"--start-no-unused-arguments", std::string(remarkFlag),
                     "--end-no-unused-arguments"};
+  if (hasFlagLike(command, {"--offload-arch=sm_", "--cuda-gpu-arch=sm_"})) {
+    flags.insert(flags.begin() + 1, {"-Xcuda-ptxas", "-v"});
+  }
   if (colour && !hasFlagLike(command, {"-fcolor-", "-fno-color-", "-fdiagnostics-color",
                                        "-fno-diagnostics-color"})) {
     flags.insert(flags.begin() + 1, "-fcolor-diagnostics");

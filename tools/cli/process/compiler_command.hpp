@@ -10,6 +10,14 @@
 // What a compiler's command line says.
 namespace hipgauge::cli {
 
+/// Whose flags a command takes. A build's launcher also sees its g++ lines.
+enum class Compiler { clang, nvcc, other };
+
+Compiler compilerOf(const CommandLine& command);
+
+/// Whether the command itself has ptxas print each kernel's figures.
+bool asksForPtxasReport(const CommandLine& command);
+
 bool isSourceFile(const std::string& path);
 
 bool hasFlagLike(const CommandLine& command, std::initializer_list<std::string_view> prefixes);

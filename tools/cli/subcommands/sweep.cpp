@@ -106,6 +106,9 @@ SweepOptions optionsOf(const SweepFlags& flags) {
       options.targets.push_back(detail::TargetFilter(target).text());
     }
   }
+  const bool isNamed =
+      !flags.compiler.empty() || arguments.size() != flags.options.arguments.size();
+  if (!isNamed && hasFlagLike(options.targets, {"sm_"})) options.compiler = "nvcc";
   options.jobs = flags.jobs ? static_cast<std::size_t>(*flags.jobs) : detail::usableCores(UINT_MAX);
   options.timeoutSeconds = flags.timeout.value_or(options.timeoutSeconds);
   return options;
@@ -158,7 +161,8 @@ void addSweep(Program& program) {
                "The tree of .cpp, .hip, .cu, .cc and .cxx files");
   command.count("-j,--parallel-jobs", "N", flags->jobs, "Compiles at a time; by default one a core",
                 1);
-  command.texts("--gpu-target", "TARGET", flags->targets, "Such as gfx942, or a list with commas");
+  command.texts("--gpu-target", "TARGET", flags->targets,
+                "Such as gfx942 or sm_90, or a list with commas");
   command.text("--direction", "NAME", flags->filter.direction, "Only this first-level folder");
   command.text("--subdir", "NAME", flags->filter.subdirectory, "Only folders of this name");
   command.count("--instance", "N", flags->instance, "Only files ending in _N.cpp");
@@ -169,7 +173,7 @@ void addSweep(Program& program) {
       [flags](const std::string& typed) { flags->filter.shard = parseShard(typed); },
       "Only part I of N, counted from 1");
   command.text("--compiler", "PROGRAM", flags->compiler,
-               "By default the first word after --, or hipcc");
+               "By default the first word after --, or hipcc, or nvcc for sm_ targets");
   command.text("--launcher", "PROGRAM", flags->launcher, "Such as ccache, distcc or sccache");
   command.count("--timeout", "SECONDS", flags->timeout, "For each compile; by default 300", 1);
   addLimitFlags(command, flags->options.limits);

@@ -105,8 +105,16 @@ CommandLine sweepCommand(const SweepOptions& options, const Instance& instance,
                          const std::string& object) {
   CommandLine command = options.launcher;
   command.insert(command.end(), {options.compiler, "-O3"});
-  if (!hasFlagLike(options.arguments, {"-x"})) command.insert(command.end(), {"-x", "hip"});
-  for (const std::string& target : options.targets) command.push_back("--offload-arch=" + target);
+  const bool isNvcc = compilerOf(command) == Compiler::nvcc;
+  if (!hasFlagLike(options.arguments, {"-x"})) {
+    const char* language = hasFlagLike(options.targets, {"sm_"}) ? "cuda" : "hip";
+    command.insert(command.end(), {"-x", isNvcc ? "cu" : language});
+  }
+  for (const std::string& target : options.targets) {
+    command.push_back(isNvcc
+                          ? "--generate-code=arch=compute_" + target.substr(3) + ",code=" + target
+                          : "--offload-arch=" + target);
+  }
   command.insert(command.end(), options.arguments.begin(), options.arguments.end());
   const bool looksLikeFlag = hasPrefix(options.root, "-") || hasPrefix(options.root, "@");
   const std::filesystem::path source =

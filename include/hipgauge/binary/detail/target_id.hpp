@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <hipgauge/binary/detail/bytes.hpp>
+#include <hipgauge/binary/detail/cuda/sm_target.hpp>
 #include <hipgauge/model/targets.hpp>
 #include <optional>
 #include <string>
@@ -73,10 +74,12 @@ class TargetFilter {
   explicit TargetFilter(std::string_view typed) : text_(typed) {
     for (char& c : text_) c = lowerCase(c);
     id_ = parseTargetId(text_);
-    if (!text_.empty() && !id_) {
-      throw Error(
-          ErrorCode::invalidArgument,
-          "'" + std::string(typed) + "' is not an AMD target such as gfx942 or gfx90a:xnack-");
+    sm_ = parseSmTarget(text_);
+    if (!text_.empty() && !id_ && !sm_) {
+      throw Error(ErrorCode::invalidArgument,
+                  "'" + std::string(typed) +
+                      "' is not an AMD target such as gfx942 or gfx90a:xnack-, nor an NVIDIA one "
+                      "such as sm_90");
     }
   }
   TargetFilter(const TargetFilter&) = delete;
@@ -85,9 +88,10 @@ class TargetFilter {
 
   /// False only if `target` is a target id, and its code cannot run on the wanted one.
   [[nodiscard]] bool accepts(std::string_view target) const {
-    if (!id_) return true;
+    if (text_.empty()) return true;
+    if (const SmTarget code = parseSmTarget(target)) return code.runsOn(sm_);
     const std::optional<TargetId> code = parseTargetId(target);
-    return !code || targetFit(*code, *id_) > 0;
+    return !code || (id_ && targetFit(*code, *id_) > 0);
   }
 
   [[nodiscard]] const std::string& text() const noexcept { return text_; }
@@ -95,6 +99,7 @@ class TargetFilter {
  private:
   std::string text_;
   std::optional<TargetId> id_;  ///< Views `text_`.
+  SmTarget sm_;
 };
 
 }  // namespace hipgauge::detail

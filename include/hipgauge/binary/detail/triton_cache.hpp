@@ -92,10 +92,12 @@ inline void setTritonLaunch(KernelAttributes& kernel, std::uint32_t shared, std:
   if (!kernel.requiredBlock && warps != 0) kernel.requiredBlock = Dim3(warps * waveSize);
 }
 
-/// Gives the kernel of the binary at `path` the launch that Triton's JSON beside it states, if any.
+/// Gives the kernel in the file at `path` the launch that Triton's JSON beside it states, if any.
 inline void addTritonLaunch(const std::string& path, std::vector<KernelInfo>& kernels) {
-  if (kernels.empty() || (!hasSuffix(path, ".hsaco") && !hasSuffix(path, ".cubin"))) return;
-  const std::string jsonPath = path.substr(0, path.size() - 6) + ".json";
+  const bool isCode =
+      hasSuffix(path, ".hsaco") || hasSuffix(path, ".cubin") || hasSuffix(path, ".amdgcn");
+  if (kernels.empty() || !isCode) return;
+  const std::string jsonPath = path.substr(0, path.rfind('.')) + ".json";
   const bool listed =
       ::access(std::string(jsonPath).insert(path.rfind('/') + 1, tritonListPrefix).c_str(), F_OK) ==
       0;

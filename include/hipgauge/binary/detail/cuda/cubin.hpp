@@ -168,15 +168,21 @@ class CubinReader {
     }
   }
 
+  static Dim3 readExtent(const Bytes& value) {
+    const Dim3 extent(value.u32(0), value.u32(4), value.u32(8));
+    if (extent.volume() == 0) failAt(value.offset(), "corrupt: a block or a cluster is empty");
+    return extent;
+  }
+
   /// Reads the bounds on the block, and writes them and the parameters as two members of a map.
   static void readLaunch(const Bytes& attributes, KernelAttributes& kernel, MsgpackWriter& note) {
     std::uint64_t bound = maxBlockThreads;
     std::size_t count = 0;
     forEachCubinAttribute(attributes, [&](CubinTag tag, const Bytes& value) {
       if (tag == CubinTag::parameter || tag == CubinTag::largeParameter) ++count;
+      if (tag == CubinTag::cluster) kernel.clusterDims = readExtent(value);
       if (tag != CubinTag::maxThreads && tag != CubinTag::requiredBlock) return;
-      const Dim3 block(value.u32(0), value.u32(4), value.u32(8));
-      if (block.volume() == 0) failAt(value.offset(), "corrupt: a block of no threads");
+      const Dim3 block = readExtent(value);
       if (tag == CubinTag::requiredBlock) kernel.requiredBlock = block;
       bound = lesser<std::uint64_t>(bound, block.volume());
     });

@@ -19,6 +19,7 @@ enum class CubinTag : std::uint8_t {
   stackSize = 0x12,  ///< With the callees' frames. All ones if they have no bound.
   parameter = 0x17,
   registers = 0x2f,
+  cluster = 0x3d,
   largeParameter = 0x45,
   annotations = 0x55,
 };

@@ -105,6 +105,9 @@ class FatbinReader {
     if (entry.has(FatbinEntry::lz4)) {
       inflateLz4(input, size);
     } else {
+      // With room for all of it, zstd needs no window of its own to copy from.
+      buffer_.overwrite(lesser(size, limits::inflatedRatio * input.size()) + 1);
+      buffer_.clear();
       const auto inflater = makeInflater(1, input);
       buffer_.fill(size + 1,
                    [&](unsigned char* to, std::size_t room) { return inflater->read(to, room); });
