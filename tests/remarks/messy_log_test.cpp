@@ -124,6 +124,93 @@ BOOST_AUTO_TEST_CASE(unknown_keys_are_kept) {
   BOOST_TEST(!contains(parsed.output, "Barriers"));
 }
 
+BOOST_AUTO_TEST_CASE(very_many_unknown_keys_are_kept_and_hide_no_figure) {
+  const std::string tag = " [" + std::string(remarksOn) + "]\n";
+  std::string log = "a.hip:1:1: remark: Function Name: a" + tag;
+  for (int i = 0; i < 50'000; ++i) {
+    log.append("a.hip:1:1: remark:     Key ").append(std::to_string(i)).append(": 1").append(tag);
+  }
+  const ParsedRemarks parsed = parseRemarks(log + "a.hip:1:1: remark:     VGPRs: 7" + tag);
+  BOOST_TEST(parsed.remarks.at(0).otherFields.size() == 50'000U);
+  BOOST_TEST(parsed.remarks.at(0).otherFields.back().first == "Key 49999");
+  BOOST_TEST((parsed.remarks.at(0).numVgprs == 7));
+}
+
+BOOST_AUTO_TEST_CASE(pasted_remarks_need_no_location_or_flag) {
+  ParsedRemarks clean = parseRemarks(logFor("gfx90a"));
+  for (ResourceRemark& remark : clean.remarks) remark.location.clear();
+  const std::string tag = " [" + std::string(remarksOn) + "]";
+  for (const std::string prefix : {"", "remark: ", "> ", "// ", "\xC2\xA0\xC2\xA0"}) {
+    for (const std::string& suffix : {std::string(), tag}) {
+      BOOST_TEST_INFO_SCOPE(prefix << suffix);
+      std::string pasted = "This is what I get:\n```";
+      for (const std::string& line : splitLines(logFor("gfx90a"))) {
+        if (!contains(line, tag)) continue;
+        pasted += "\n" + prefix;
+        pasted += replaced(line.substr(line.find("remark: ") + 8), tag, suffix);
+      }
+      checkSameRemarks(parseRemarks(pasted), clean);
+    }
+  }
+  BOOST_TEST(parseRemarks("Function Name: main\n").remarks.empty());
+  const ParsedRemarks nameLost = parseRemarks("Function Name: a\nVGPRs: 1\nVGPRs: 2\nAGPRs: 3\n");
+  BOOST_TEST((nameLost.remarks.at(0).numVgprs == 1 && !nameLost.remarks.at(0).numAgprs));
+}
+
+BOOST_AUTO_TEST_CASE(pastes_are_trimmed_annotated_and_run_together) {
+  const std::string frame = "24 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads\n";
+  const std::string used = "Used 46 registers, used 1 barriers, 512 bytes smem\n";
+  const std::string figures =
+      "VGPRs: 46   # was 38\nScratchSize [bytes/lane]: 24 <- new\n"
+      "LDS Size [bytes/block]: 512";
+  const std::vector<std::pair<std::string, std::string>> pastes{
+      {"k", "a.hip:3:1: remark: Function Name: k\n" + figures},
+      {"k(int, float)", "...: remark: Function Name: k(int, float)\n" + figures},
+      {"k", "Function Name: k " + replaced(figures, "\n", " ")},
+      {"(unnamed 1)", figures},
+      {"k", "> Compiling entry function 'k' for 'sm_90'\n> " + frame + "> " + used},
+      {"k", "ptxas : info : Function properties for k\n" + frame + "ptxas : info : " + used},
+      {"(unnamed 1)", frame + used}};
+  for (const auto& [name, paste] : pastes) {
+    BOOST_TEST_INFO_SCOPE(paste);
+    const ParsedRemarks parsed = parseRemarks(paste);
+    BOOST_TEST_REQUIRE(parsed.remarks.size() == 1U);
+    const ResourceRemark& remark = parsed.remarks[0];
+    BOOST_TEST(remark.name == name);
+    BOOST_TEST((remark.isKernel && remark.numVgprs == 46));
+    BOOST_TEST((remark.localSizeBytes == 24U && remark.sharedSizeBytes == 512U));
+  }
+  for (const char* other : {"VGPRs: 46\n", "   7 | // Used 3 registers\n"}) {
+    BOOST_TEST(parseRemarks(other).remarks.empty());
+    BOOST_TEST(parseRemarks(other).output == other);
+  }
+  BOOST_TEST(
+      !parseRemarks("VGPRs: 4\nLDS Size [bytes/block]: 16 384").remarks.at(0).sharedSizeBytes);
+}
+
+BOOST_AUTO_TEST_CASE(ptxas_jobs_are_never_misattributed) {
+  const auto report = [](const std::string& name, const std::string& figure) {
+    return "ptxas info    : Compiling entry function '" + name + "' for 'sm_90'\n" +
+           "ptxas info    : Function properties for " + name + "\n    " + figure +
+           " bytes stack frame, 0 bytes spill stores, 0 bytes spill loads\n" +
+           "ptxas info    : Used " + figure + " registers, used 0 barriers\n";
+  };
+  std::mt19937 random(4);
+  std::array<int, 2> byDoubt{};
+  for (int round = 0; round < 200; ++round) {
+    const std::string log = shuffled(report("k8", "8") + report("k16", "16"),
+                                     report("k24", "24") + report("k32", "32"), random);
+    for (const ResourceRemark& remark : parseRemarks(log).remarks) {
+      const std::string figure = remark.name.substr(1);
+      BOOST_TEST((remark.isKernel && remark.interleaved != remark.numVgprs.has_value()), log);
+      BOOST_TEST(remark.numVgprs.value_or(std::stoi(figure)) == std::stoi(figure), log);
+      BOOST_TEST(remark.localSizeBytes.value_or(std::stoul(figure)) == std::stoul(figure), log);
+      ++byDoubt[remark.interleaved ? 1 : 0];
+    }
+  }
+  BOOST_TEST((byDoubt[0] > 0 && byDoubt[1] > 0));
+}
+
 BOOST_AUTO_TEST_CASE(other_passes_remarks_pass_through) {
   const std::string log =
       "a.hip:3:1: remark: unrolled loop by a factor of 4: yes [-Rpass=loop-unroll]\n"

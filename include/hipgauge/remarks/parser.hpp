@@ -11,9 +11,10 @@ namespace detail {
 class RemarkReader;
 }  // namespace detail
 
-/// Separates the remarks of `-Rpass-analysis=kernel-resource-usage` from the rest of a compiler's
-/// output, as it arrives. The rest keeps every byte. Colour codes, CRLF, a UTF-8 byte order mark
-/// and CI timestamps do not disturb it.
+/// Separates the remarks of `-Rpass-analysis=kernel-resource-usage` and `ptxas -v` from the rest of
+/// a compiler's output, as it arrives. The rest keeps every byte. Colour codes, CRLF, a UTF-8 byte
+/// order mark and CI timestamps do not disturb it. It also reads remarks that were pasted without
+/// their locations; no compiler prints those, so they stay in the output too.
 ///
 ///     hipgauge::RemarkParser parser;
 ///     while (auto chunk = readFromCompiler()) print(parser.feed(*chunk));

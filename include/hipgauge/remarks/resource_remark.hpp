@@ -8,11 +8,11 @@
 
 namespace hipgauge {
 
-/// What the compiler said about one function. A remark states neither the target nor the launch
-/// bound; `toAttributes` adds them. A figure that is missing, symbolic or in doubt is
-/// `std::nullopt`.
+/// What the compiler said about one function. A remark does not state the launch bound, and
+/// clang's not the target; `toAttributes` adds them. A figure that is missing, symbolic or in doubt
+/// is `std::nullopt`.
 struct ResourceRemark {
-  std::string name;      ///< As in the binary.
+  std::string name;      ///< As in the binary. `(unnamed 1)` if it was not pasted with the rest.
   std::string location;  ///< `file:line:column`, as printed.
 
   std::optional<int> numVgprs;  ///< Without AGPRs.
@@ -35,6 +35,9 @@ struct ResourceRemark {
   /// The log has this name again with other figures, as a build for several targets does. Nothing
   /// in it says which is which.
   bool repeated = false;
+  /// Such as `sm_90`, from `ptxas -v`. Its registers are `numVgprs`, and its bytes of spill stores,
+  /// over 4, are `vgprSpills`. Empty for clang's remarks.
+  std::string target = {};
 };
 
 /// A compiler's output, taken apart.

@@ -8,6 +8,7 @@
 #include <hipgauge/storage/detail/usage_json.hpp>
 #include <hipgauge/storage/usage_file.hpp>
 #include <map>
+#include <optional>
 #include <set>
 #include <string_view>
 #include <system_error>
@@ -25,13 +26,25 @@ using detail::holdsUsageFile;
 using detail::recordOf;
 using detail::writeKernelRecords;
 
-/// The kernels of a compile's binary, with the source locations from its remarks.
+/// The kernels of a compile's binary, with what only its remarks have: source locations, and the
+/// spills that ptxas did not annotate before CUDA 12.6.
 std::vector<detail::KernelRecord> readWithLocations(const std::string& binary,
                                                     const std::vector<ResourceRemark>& remarks) {
   std::map<std::string, std::string> locations;
-  for (const ResourceRemark& remark : remarks) locations.emplace(remark.name, remark.location);
+  std::map<std::pair<std::string, std::string>, std::optional<int>> spills;
+  for (const ResourceRemark& remark : remarks) {
+    locations.emplace(remark.name, remark.location);
+    if (remark.target.empty() || remark.repeated) continue;
+    spills.emplace(std::pair(remark.target, remark.name), remark.vgprSpills);
+  }
   std::vector<detail::KernelRecord> kernels = LoadedInputs({binary}, {}).records();
-  for (detail::KernelRecord& kernel : kernels) kernel.location = locations[kernel.usage.name];
+  for (detail::KernelRecord& kernel : kernels) {
+    KernelUsage& usage = kernel.usage;
+    kernel.location = locations[usage.name];
+    // The log does not say whose callees the other functions are.
+    if (usage.attributes.vgprSpills || usage.attributes.dynamicStack != false) continue;
+    usage.attributes.vgprSpills = spills[{usage.target, usage.name}];
+  }
   return kernels;
 }
 
@@ -53,16 +66,20 @@ Termination runFiltered(const CommandLine& command, const CompileOptions& option
   RemarkParser errors;
   // The linker, which generates the code under -fgpu-rdc, prints its remarks on stdout.
   RemarkParser output;
-  const auto filtered = [](RemarkParser& parser, const OutputHandler& handler) -> OutputHandler {
-    return [&](std::string_view chunk) { handler(parser.feed(chunk)); };
+  const bool showsAll = compilerOf(command) != Compiler::clang && asksForPtxasReport(command);
+  const auto filtered = [showsAll](RemarkParser& parser, const OutputHandler& handler) {
+    return OutputHandler([&parser, &handler, showsAll](std::string_view chunk) {
+      const std::string rest = parser.feed(chunk);
+      handler(showsAll ? chunk : rest);
+    });
   };
   const Termination termination =
       runStreaming(withRemarks(command, options.colour),
                    filterOutput ? filtered(output, options.onOutput) : nullptr,
                    filtered(errors, options.onErrors));
-  const auto finish = [&remarks](RemarkParser& parser, const OutputHandler& handler) {
+  const auto finish = [&](RemarkParser& parser, const OutputHandler& handler) {
     const ParsedRemarks parsed = parser.finish();
-    handler(parsed.output);
+    if (!showsAll) handler(parsed.output);
     remarks.insert(remarks.end(), parsed.remarks.begin(), parsed.remarks.end());
   };
   finish(errors, options.onErrors);

@@ -26,10 +26,10 @@ struct RemarksFlags {
 std::string canonicalTarget(const std::string& typed) {
   const detail::TargetFilter filter(typed);
   const std::optional<detail::TargetId> id = detail::parseTargetId(filter.text());
-  if (id && !findTarget(id->processor)) {
+  if (!typed.empty() && !findTarget(filter.text())) {
     failUsage("the target '" + typed + "' is unknown; 'hipgauge devices' lists the known ones");
   }
-  return id ? id->text() : "";
+  return id ? id->text() : filter.text();
 }
 
 void writeRemark(JsonWriter& json, const ResourceRemark& remark, const std::string& target) {
@@ -64,6 +64,7 @@ void printJson(const ParsedRemarks& parsed, const std::string& target) {
 std::string noteOn(const ResourceRemark& remark) {
   std::vector<std::string> notes;
   if (!remark.isKernel) notes.emplace_back("device function");
+  if (!remark.target.empty()) notes.push_back(remark.target);
   if (remark.interleaved) notes.emplace_back("interleaved");
   if (remark.repeated) notes.emplace_back("repeated");
   if (remark.dynamicStack.value_or(false)) notes.emplace_back("dynamic stack");
@@ -104,8 +105,10 @@ void warnOfDoubts(const ParsedRemarks& parsed, const std::string& target) {
   for (const ResourceRemark& remark : parsed.remarks) {
     interleaved += remark.interleaved ? 1 : 0;
     repeated += remark.repeated ? 1 : 0;
-    foreign +=
-        !remark.repeated && detail::recordOf(remark, target).usage.target != target ? 1U : 0U;
+    foreign += !remark.repeated && remark.target.empty() &&
+                       detail::recordOf(remark, target).usage.target != target
+                   ? 1U
+                   : 0U;
     partial +=
         remark.isKernel && !remark.interleaved && (!remark.numVgprs || !remark.sharedSizeBytes)
             ? 1U
@@ -125,14 +128,26 @@ void warnOfDoubts(const ParsedRemarks& parsed, const std::string& target) {
   warn(parsed.strayLines, "remark line", "garbled, or of no known function, and left out");
 }
 
+/// ptxas names its target, so there `--target` selects.
+void keepTarget(std::vector<ResourceRemark>& remarks, const std::string& target) {
+  const auto isForAnother = [&](const ResourceRemark& remark) {
+    return !remark.target.empty() &&
+           detail::processorOf(remark.target) != detail::processorOf(target);
+  };
+  remarks.erase(std::remove_if(remarks.begin(), remarks.end(), isForAnother), remarks.end());
+}
+
 int runRemarks(const RemarksFlags& flags) {
   const std::string target = canonicalTarget(flags.target);
   if (flags.log == "-" && isatty(STDIN_FILENO) != 0) failUsage("name a build log, or pipe one in");
-  const ParsedRemarks parsed = readRemarkLog(flags.log);
+  ParsedRemarks parsed = readRemarkLog(flags.log);
+  const std::string name = detail::inputName(flags.log);
   if (parsed.remarks.empty()) {
-    failUsage(detail::inputName(flags.log) + ": has no remarks; compile with " +
-              std::string(detail::remarkFlag) + " and keep standard error (2>&1)");
+    failUsage(name + ": has no remarks; compile with " + std::string(detail::remarkFlag) +
+              " or nvcc's -Xptxas -v, and keep standard error (2>&1)");
   }
+  if (!target.empty()) keepTarget(parsed.remarks, target);
+  if (parsed.remarks.empty()) failUsage(name + ": has no remarks for " + target);
   flags.json ? printJson(parsed, target) : printTable(parsed, target);
   warnOfDoubts(parsed, target);
   return exitFine;
@@ -143,11 +158,12 @@ int runRemarks(const RemarksFlags& flags) {
 void addRemarks(Program& program) {
   const auto flags = std::make_shared<RemarksFlags>();
   Command& command =
-      program.add("remarks", "Read clang's kernel-resource-usage remarks from a build log",
+      program.add("remarks", "Read clang's resource remarks, or ptxas -v, from a build log",
                   "make 2>&1 | hipgauge remarks --target gfx942");
   command.text("log", "LOG", flags->log, "By default standard input");
   command.text("--target", "TARGET", flags->target,
-               "What the log was compiled for, which decides how AGPRs count");
+               "What the log was compiled for, which decides how AGPRs count; or which of ptxas's "
+               "targets to show");
   command.flag("--json", flags->json, "Print JSON");
   command.onRun([flags] { return runRemarks(*flags); });
 }

@@ -63,6 +63,8 @@ class RemarkCollector {
     }
     const std::string_view key =
         line.key == remark_key::sgprsUpToClang19 ? remark_key::sgprs : line.key;
+    const bool unknown = remark_key::indexOf(key) == remark_key::all.size();
+    if (unknown && setAside(overlap, line)) return;
     const auto lacksKey = [key](const Draft& draft) { return draft.find(key) == nullptr; };
     if (std::none_of(overlap.begin(), overlap.end(), lacksKey)) {
       // A function's name was lost: to garbling, unless the log simply starts after it.
@@ -76,8 +78,20 @@ class RemarkCollector {
     }
     Draft& owner = *std::find_if(overlap.begin(), overlap.end(), lacksKey);
     owner.fields.emplace_back(key, line.value);
+    owner.unknownKeys += unknown ? 1 : 0;
     spans_[owner.index].last = lineCount_;
   }
+
+  /// Adds a record whose lines the caller attributes, and returns its index.
+  std::size_t addWhole(ResourceRemark remark) {
+    if (remark.name.empty()) remark.name = "(unnamed " + std::to_string(++unnamed_) + ")";
+    remarks_.push_back(std::move(remark));
+    spans_.push_back({0, 0});
+    return remarks_.size() - 1;
+  }
+  ResourceRemark& operator[](std::size_t index) { return remarks_[index]; }
+
+  void addStrayLine() { ++strayLines_; }
 
   /// Clang writes a line in pieces, so two compilers can write into one. A line nearby may then
   /// look sound, but have one's location and the other's figure.
@@ -111,6 +125,8 @@ class RemarkCollector {
     std::size_t index = 0;  // into remarks_
     std::vector<std::pair<std::string, std::string>> fields;
     std::vector<std::string> contested;
+    std::size_t unknownKeys = 0;  // among the fields
+    std::vector<std::pair<std::string, std::string>> setAside = {};
 
     [[nodiscard]] const std::string* find(std::string_view key) const {
       const auto field = std::find_if(fields.begin(), fields.end(),
@@ -131,13 +147,29 @@ class RemarkCollector {
       return find(remark_key::shared) != nullptr || looksLikeDeviceFunction();
     }
   };
-  /// The remark lines, counted through the log, among which a record's own lie.
+  /// The remark lines, counted through the log, among which a record's own lie. Zeros if they do
+  /// not matter.
   struct Span {
     std::size_t first;
     std::size_t last;
   };
   /// The records at one location whose lines may be mixed.
   using Overlap = std::vector<Draft>;
+
+  /// Every line is compared with the fields before it, so only the first few unknown keys become
+  /// fields. The rest are kept unsearched if they can only be one function's.
+  bool setAside(Overlap& overlap, const RemarkLine& line) {
+    constexpr std::size_t mostSearched = 32;
+    std::size_t count = 0;
+    for (const Draft& draft : overlap) count += draft.unknownKeys;
+    if (count < mostSearched) return false;
+    if (overlap.size() == 1) {
+      overlap[0].setAside.emplace_back(line.key, line.value);
+    } else {
+      ++strayLines_;
+    }
+    return true;
+  }
 
   void begin(Overlap& overlap, std::string_view location, std::string_view name) {
     // A record cut short never completes; the bound keeps the work per line constant.
@@ -185,6 +217,7 @@ class RemarkCollector {
           remark.otherFields.emplace_back(key, value);
         }
       }
+      for (const auto& [key, value] : draft.setAside) remark.otherFields.emplace_back(key, value);
     }
     overlap.clear();
   }
@@ -204,7 +237,7 @@ class RemarkCollector {
   void forgetFiguresNearGarble() {
     std::sort(garbledAt_.begin(), garbledAt_.end());
     for (std::size_t i = 0; i < remarks_.size(); ++i) {
-      if (!isNearGarble(spans_[i])) continue;
+      if (spans_[i].last == 0 || !isNearGarble(spans_[i])) continue;
       ResourceRemark bare;
       bare.name = std::move(remarks_[i].name);
       bare.location = std::move(remarks_[i].location);
@@ -221,19 +254,24 @@ class RemarkCollector {
   }
 
   void markRepeats() {
-    std::map<std::string_view, ResourceRemark*> firstWithName;
+    std::map<std::string, ResourceRemark*> firstWithName;
+    const auto keyOf = [](const ResourceRemark& remark) {
+      return remark.target + ' ' + remark.name;
+    };
     for (ResourceRemark& remark : remarks_) {
-      ResourceRemark& first = *firstWithName.emplace(remark.name, &remark).first->second;
-      first.repeated = first.repeated || !sameFigures(first, remark);
+      ResourceRemark& first = *firstWithName.emplace(keyOf(remark), &remark).first->second;
+      first.repeated =
+          first.repeated || ((first.isKernel || remark.isKernel) && !sameFigures(first, remark));
     }
     for (ResourceRemark& remark : remarks_) {
-      remark.repeated = firstWithName[remark.name]->repeated;
+      remark.repeated = firstWithName[keyOf(remark)]->repeated;
     }
   }
 
   std::map<std::string, Overlap> overlaps_;
   std::vector<ResourceRemark> remarks_;
   std::size_t strayLines_ = 0;
+  std::size_t unnamed_ = 0;
   std::vector<Span> spans_;  // for each of remarks_
   std::vector<std::size_t> garbledAt_;
   std::size_t lineCount_ = 0;

@@ -2,7 +2,7 @@
 
 #include <hipgauge/model/attributes.hpp>
 #include <hipgauge/model/occupancy.hpp>
-#include <hipgauge/model/target.hpp>
+#include <hipgauge/model/targets.hpp>
 #include <hipgauge/remarks/resource_remark.hpp>
 #include <optional>
 
@@ -10,6 +10,9 @@ namespace hipgauge::detail {
 
 /// `numRegs` as HIP would report it, unless the remark lacks a count or is for another target.
 inline std::optional<int> numRegsOf(const ResourceRemark& remark, const Target& target) noexcept {
+  const bool fits = remark.target.empty() ? target.vendor() == Vendor::amd || !remark.numSgprs
+                                          : processorOf(remark.target) == target.name();
+  if (!fits) return std::nullopt;
   const bool hasAgprs = target.row().hardware.agprs != AgprFile::none;
   if (!remark.numVgprs || remark.numAgprs.has_value() != hasAgprs) return std::nullopt;
   return combinedRegisters(target, *remark.numVgprs, remark.numAgprs.value_or(0));

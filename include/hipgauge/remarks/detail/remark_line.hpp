@@ -1,7 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
+#include <cstddef>
 #include <hipgauge/remarks/detail/log_line.hpp>
 #include <optional>
 #include <string_view>
@@ -27,6 +27,13 @@ inline constexpr std::string_view shared = "LDS Size [bytes/block]";
 inline constexpr std::array<std::string_view, 11> all{
     name,         sgprs,     sgprsUpToClang19, vgprs,      agprs, scratch,
     dynamicStack, occupancy, sgprSpills,       vgprSpills, shared};
+
+/// The place of `key` in `all`, or its size.
+inline std::size_t indexOf(std::string_view key) noexcept {
+  std::size_t index = 0;
+  while (index < all.size() && all[index] != key) ++index;
+  return index;
+}
 }  // namespace remark_key
 
 /// One `key: value` remark. The views point into the line.
@@ -79,8 +86,7 @@ inline std::optional<RemarkLine> parseRemarkLine(std::string_view line) {
   }
   const RemarkLine remark{line.substr(0, end), withoutBlanks(message.substr(0, colon)),
                           withoutBlanks(message.substr(colon + 2))};
-  const bool known = std::find(remark_key::all.begin(), remark_key::all.end(), remark.key) !=
-                     remark_key::all.end();
+  const bool known = remark_key::indexOf(remark.key) != remark_key::all.size();
   const std::size_t beforeNumber = remark.location.find_last_not_of("0123456789");
   const bool spliced = beforeNumber == std::string_view::npos ||
                        !mentions(":)", remark.location.substr(beforeNumber, 1)) ||

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <hipgauge/remarks/detail/log_line.hpp>
 #include <hipgauge/remarks/detail/output_filter.hpp>
+#include <hipgauge/remarks/detail/pasted_remarks.hpp>
+#include <hipgauge/remarks/detail/ptxas_log.hpp>
 #include <hipgauge/remarks/detail/remark_collector.hpp>
 #include <hipgauge/remarks/detail/remark_line.hpp>
 #include <hipgauge/remarks/resource_remark.hpp>
@@ -45,7 +47,9 @@ class RemarkReader {
     const bool cutShort = raw.back() != '\n' && !hasSuffix(plain, remarkTag) && lastWasTagged_;
     if (remark && !cutShort) {
       lastWasTagged_ = hasSuffix(plain, remarkTag);
+      hadLocations_ = true;
       collector_.add(*remark);
+      pasted_.follow(*remark, collector_);
       const std::string_view place = RemarkCollector::placeOf(remark->location);
       if (remark->key == remark_key::name) {
         filter_.addName(raw, place);
@@ -54,20 +58,33 @@ class RemarkReader {
       }
     } else if (withoutBlanks(plain) == remarkTag) {
       filter_.addFigure(raw, "");  // wrapped by -fmessage-length
+    } else if (ptxas_.add(plain, collector_)) {
+      filter_.addFigure(raw, "");
     } else {
-      const bool lostItsTag =
-          lastWasTagged_ && mentions(plain, ": remark: ") && !mentions(plain, "[-R");
-      if (remark || lostItsTag || mentions(plain, remarkTag)) {
-        collector_.addGarbledLine();
-      }
+      addOther(plain, remark.has_value());
       filter_.addOther(raw, plain);
     }
   }
 
+  void addOther(std::string_view plain, bool isCutShort) {
+    // In a compiler's own log, a tagged line with no location is half of a garbled one.
+    const bool tagged = mentions(plain, remarkTag);
+    if (!isCutShort && !(tagged && hadLocations_) && pasted_.add(plain, collector_)) return;
+    const bool lostItsTag =
+        lastWasTagged_ && mentions(plain, ": remark: ") && !mentions(plain, "[-R");
+    if (isCutShort || lostItsTag || tagged) {
+      hadLocations_ = hadLocations_ || mentions(plain, ": remark: ");
+      collector_.addGarbledLine();
+    }
+  }
+
   RemarkCollector collector_;
+  PtxasLog ptxas_;
+  PastedRemarks pasted_;
   OutputFilter filter_;
   std::string partialLine_;
   bool lastWasTagged_ = false;
+  bool hadLocations_ = false;
 };
 
 }  // namespace hipgauge::detail

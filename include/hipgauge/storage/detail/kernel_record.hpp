@@ -23,7 +23,9 @@ struct KernelRecord {
 };
 
 /// What a remark alone says, given the target id that the code was compiled for, or an empty one.
-inline KernelRecord recordOf(const ResourceRemark& remark, const std::string& targetId) {
+/// A target that the remark states goes before it.
+inline KernelRecord recordOf(const ResourceRemark& remark, const std::string& givenTarget) {
+  const std::string& targetId = remark.target.empty() ? givenTarget : remark.target;
   const std::optional<Target> target = findTarget(targetId);
   std::optional<int> numRegs = target ? numRegsOf(remark, *target) : std::nullopt;
   // Remarks that differ under one name, or that cannot be this target's, are not attributed to it.
