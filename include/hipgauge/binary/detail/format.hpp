@@ -17,8 +17,10 @@ enum class Format {
   bundle,
   compressedBundle,
   offloadBinary,
+  compressedOffloadBinary,
   // The rest is nothing that `Module` can load on an AMD GPU.
   codeObjectV2,
+  codeObjectWithoutMetadata,  ///< v1, or v2 written by hand.
   graphicsCodeObject,
   bitcode,
   spirv,
@@ -69,7 +71,8 @@ enum class Format {
   if (hasPrefix(bytes.text(), "MZ")) {
     return hasPrefix(bytes.after(bytes.u32(60)).text(), std::string_view("PE\0\0", 4));
   }
-  const bool bigObject = bytes.u32(0) == 0xffff0000;
+  // The members of an import library start as a /bigobj object does, but have another class id.
+  const bool bigObject = bytes.u32(0) == 0xffff0000 && bytes.u32(12) == 0xd1baa1c7;
   const std::uint16_t machine = bytes.u16(bigObject ? 6 : 0);
   return (machine == 0x8664 || machine == 0xaa64) && (bigObject || bytes.u16(16) == 0);
 }
@@ -104,6 +107,11 @@ enum class Format {
   return format == Format::cubin || format == Format::cudaFatbin || format == Format::ptx;
 }
 
+[[nodiscard]] constexpr bool isGpuElf(Format format) noexcept {
+  return format == Format::codeObject || format == Format::codeObjectV2 ||
+         format == Format::graphicsCodeObject || format == Format::cubin;
+}
+
 /// Whether a file of this format is the host's, and so may well hold no GPU code.
 [[nodiscard]] constexpr bool isHostFile(Format format) noexcept {
   return format == Format::hostElf || format == Format::windows || format == Format::archive ||
@@ -122,6 +130,8 @@ enum class Format {
     case Format::codeObjectV2:
       return "code object v2, which cannot be loaded; rebuild with -mcode-object-version=4 or "
              "later";
+    case Format::codeObjectWithoutMetadata:
+      return "a code object v1 or v2 with no metadata note, which is not read";
     case Format::graphicsCodeObject:
       return "an AMDGPU object for PAL or Mesa, which has no HSA kernels";
     case Format::bitcode:
@@ -132,11 +142,15 @@ enum class Format {
     case Format::cudaFatbinEntry: return "a fatbin entry of a kind that is not read";
     case Format::ptx: return "NVIDIA PTX, which has no figures until the driver compiles it";
     case Format::windows: return "a Windows binary (PE or COFF), which cannot be loaded here";
-    case Format::thinArchive: return "a thin archive, which only names its members; pass those";
+    case Format::thinArchive:
+      return "a thin archive, whose members are found only from its path, and not by Module";
     case Format::kernelPackReference:
-      return "a reference to a ROCm kernel pack (.kpack), which is not at hand";
+      return "a reference to a ROCm kernel pack (.kpack), which is followed only from a file's "
+             "path, and not by Module";
     case Format::kernelPack: return "a ROCm kernel pack, which only its libraries can load";
-    case Format::assembly: return "assembly, which has no figures until it is assembled";
+    case Format::assembly:
+      return "assembly whose figures only an assembler can give: it has no .amdgcn_target, is for "
+             "code object v2, or has macros or conditions around them";
     default: return "data of an unknown format";
   }
 }

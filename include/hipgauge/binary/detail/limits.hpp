@@ -11,10 +11,13 @@ inline constexpr std::uint64_t mebibyte = std::uint64_t{1} << 20;
 inline constexpr int containerDepth = 8;
 inline constexpr int metadataDepth = 32;
 inline constexpr std::size_t partsPerFile = 1'000'000;
+inline constexpr std::size_t damagedImages = 64;  ///< In the data of one file.
 inline constexpr std::size_t entriesPerBundle = 4096;
 inline constexpr std::size_t kernelsPerFile = 4'000'000;
 inline constexpr std::size_t argumentsPerKernel = 65'536;
 inline constexpr std::size_t targetIdLength = 256;
+inline constexpr std::size_t pathLength = 4096;
+inline constexpr std::size_t packSearchPaths = 256;
 inline constexpr std::uint64_t metadataPerFile = 2048 * mebibyte;
 
 /// The bundles of a file may inflate to `inflatedBase + inflatedRatio * fileSize` bytes in all.

@@ -64,7 +64,7 @@ class CompressedBundle {
     return contents_.entries;
   }
 
-  /// Decompresses `entry` into `buffer`: all of a code object, and of anything else only the start.
+  /// Decompresses `entry` into `buffer`: all of an ELF file, and of anything else only the start.
   /// Entries must be asked for in order.
   Bytes read(const BundleEntry& entry, Buffer& buffer) {
     if (entry.size > limits::inflatedCodeObject) {
@@ -81,7 +81,7 @@ class CompressedBundle {
     });
     constexpr std::uint64_t enoughToIdentify = 4096;
     inflateInto(buffer, entry.size < enoughToIdentify ? entry.size : enoughToIdentify);
-    if (identify(buffer.bytes()) == Format::codeObject) inflateInto(buffer, entry.size);
+    if (hasPrefix(buffer.bytes().text(), "\177ELF")) inflateInto(buffer, entry.size);
     return buffer.bytes(entry.offset);
   }
 

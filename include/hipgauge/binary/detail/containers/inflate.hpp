@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <hipgauge/binary/detail/buffer.hpp>
 #include <hipgauge/binary/detail/bytes.hpp>
+#include <hipgauge/binary/detail/limits.hpp>
 #include <memory>
 #include <new>
 #include <string>
@@ -124,6 +126,25 @@ class ZlibInflater final : public Inflater {
               method == 0
                   ? "this build cannot read zlib: define HIPGAUGE_WITH_ZLIB and link -lz"
                   : "this build cannot read zstd: define HIPGAUGE_WITH_ZSTD and link -lzstd");
+}
+
+[[nodiscard]] inline bool isZstdFrame(const Bytes& bytes) noexcept {
+  return hasPrefix(bytes.text(), "\x28\xb5\x2f\xfd");
+}
+
+/// Appends all of a zstd or zlib `stream` to `buffer`, which must then hold `size` bytes.
+inline void inflateAll(const Bytes& stream, std::uint64_t size, Buffer& buffer) {
+  if (size > limits::inflatedCodeObject) {
+    failLimit(0, "the size of a compressed code object", size, limits::inflatedCodeObject);
+  }
+  const std::unique_ptr<Inflater> inflater = makeInflater(isZstdFrame(stream) ? 1 : 0, stream);
+  buffer.fill(size + 1, [&](unsigned char* destination, std::size_t room) {
+    return inflater->read(destination, room);
+  });
+  if (buffer.size() != size) {
+    failAt(buffer.size(), buffer.size() < size ? "the data is shorter than its header says"
+                                               : "the data is longer than its header says");
+  }
 }
 
 }  // namespace hipgauge::detail
