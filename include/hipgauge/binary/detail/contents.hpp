@@ -28,6 +28,11 @@ inline void remember(std::vector<std::string>& names, std::string_view name) {
   return id ? id->text() : std::string(label.substr(label.rfind('-') + 1));
 }
 
+/// `text`, after the name of the archive member that it is about, if there is one.
+[[nodiscard]] inline std::string inMember(std::string_view member, const std::string& text) {
+  return member.empty() ? text : "member " + std::string(member) + ": " + text;
+}
+
 /// Runs `action`, and names the archive member of `part`, if it has one, in any error.
 template <class Action>
 void inMemberOf(const Part& part, const Action& action) {
@@ -45,9 +50,8 @@ class UnreadableImages {
       failAt(image.bytes.offset(),
              "corrupt: the entry for " + targetOfLabel(image.label) + " is not a code object");
     }
-    std::string place = "offset " + hexOffset(container.bytes.offset());
-    if (!image.member.empty()) place = "member " + std::string(image.member) + ": " + place;
-    Group group{format, place, 1, {}};
+    Group group{
+        format, inMember(image.member, "offset " + hexOffset(container.bytes.offset())), 1, {}};
     if (!image.label.empty()) group.targets.push_back(targetOfLabel(image.label));
     merge(group);
   }
@@ -103,10 +107,21 @@ class UnreadableImages {
 /// What to say about a file in which the scanner found nothing.
 [[nodiscard]] inline const char* whyNoGpuCode(const Bytes& file) {
   if (file.empty()) return "the file is empty";
+  if (hasPrefix(file.text(), "\xff\xfe") || hasPrefix(file.text(), "\xfe\xff")) {
+    return "UTF-16 text, which is not read; save a listing as UTF-8";
+  }
+  for (const char* magic :
+       {"\x1f\x8b", "\x28\xb5\x2f\xfd", "\3757zXZ", "BZh", "\4\"M\30", "PK\3\4"}) {
+    if (hasPrefix(file.text(), magic))
+      return "compressed as a whole, which is not read; unpack it first";
+  }
   switch (identify(file)) {
-    case Format::foreign: return "not a code object, offload bundle, ELF file or static archive";
-    case Format::hostElf:
-      return "an ELF file with no GPU code in a .hip_fatbin or .llvm.offloading section";
+    case Format::foreign:
+      return "not a code object, offload bundle, library, archive or AMDGPU assembly";
+    case Format::hostElf: return "an ELF file with no GPU code in its sections or its data";
+    case Format::windows: return "a Windows binary with no GPU code in its sections or its data";
+    case Format::kernelPack: return "a kernel pack with no GPU code in it";
+    case Format::thinArchive:
     case Format::archive: return "a static archive with no GPU code in any member";
     default: return "an offload bundle with no GPU code in it";
   }

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <hipgauge/binary/detail/containers/kernel_pack.hpp>
 #include <hipgauge/binary/detail/containers/offline_scan.hpp>
+#include <hipgauge/binary/detail/containers/thin_archive.hpp>
 #include <hipgauge/binary/detail/contents.hpp>
 #include <hipgauge/binary/detail/directory.hpp>
+#include <hipgauge/binary/detail/file_names.hpp>
 #include <hipgauge/binary/detail/findings.hpp>
 #include <hipgauge/binary/detail/mapped_file.hpp>
 #include <hipgauge/binary/detail/parallel.hpp>
@@ -28,14 +32,14 @@ class KernelReader {
 
   [[nodiscard]] Findings readPath(const std::string& path) const {
     if (isDirectory(path)) return readDirectory(path, listDirectory(path));
-    return readFile(path, std::make_shared<const MappedFile>(path), threads_, Demand::kernels);
+    return readFile(path, std::make_shared<const MappedFile>(path), {threads_, Demand::kernels});
   }
 
   /// For a caller that has looked at the file first: a pipe can be read only once. A sound
   /// object, library or archive with no GPU code gives a `noKernels` notice, and no error.
   [[nodiscard]] Findings readOpenFile(const std::string& path,
                                       const std::shared_ptr<const MappedFile>& file) const {
-    return readFile(path, file, threads_, Demand::kernelsUnlessHost);
+    return readFile(path, file, {threads_, Demand::kernelsUnlessHost});
   }
 
   /// Reads the files of `listing`, which lie under `path`.
@@ -46,16 +50,26 @@ class KernelReader {
 
   [[nodiscard]] Findings readImage(const Bytes& bytes, const std::string& name) const {
     KernelSource source{name, nullptr};
-    return read(bytes, source, threads_, Demand::kernels);
+    return read(bytes, source, {threads_, Demand::kernels});
   }
 
  private:
   /// What a file must hold not to be an error. A directory is full of files that hold nothing.
   enum class Demand { nothing, gpuCode, kernels, kernelsUnlessHost };
 
+  /// How one file is to be read.
+  struct Job {
+    unsigned threads;
+    Demand demand;
+    /// The directory that is being read, resolved. Its files are not read a second time.
+    std::string_view directory = {};
+    std::string_view packOwner = {};  ///< If set, the file is a kernel pack of this library's.
+    bool isMember = false;            ///< Of a thin archive, and so not to name others in turn.
+  };
+
   [[nodiscard]] Findings readFile(const std::string& path,
-                                  const std::shared_ptr<const MappedFile>& file, unsigned threads,
-                                  Demand demand) const {
+                                  const std::shared_ptr<const MappedFile>& file,
+                                  const Job& job) const {
     // A small file's notes are copied, so that the table survives a rebuild of the file, and a
     // directory of thousands does not use up the process's mappings.
     constexpr std::size_t largeFile = 32 * limits::mebibyte;
@@ -63,22 +77,21 @@ class KernelReader {
     const bool isPath = file->isMapped() && path != "-";
     const bool keep = !isPath || file->bytes().size() >= largeFile;
     KernelSource source{inputName(path), keep ? file : nullptr, isPath};
-    Findings found = read(file->bytes(), source, threads, demand);
+    Findings found = read(file->bytes(), source, job);
     if (isPath) readFilesBeside(path, found);
     return found;
   }
 
-  [[nodiscard]] Findings read(const Bytes& bytes, KernelSource& source, unsigned threads,
-                              Demand demand) const {
-    Findings found = withContext([&] { return source.file; },
-                                 [&] { return readParts(bytes, source, threads, demand); });
+  [[nodiscard]] Findings read(const Bytes& bytes, KernelSource& source, const Job& job) const {
+    Findings found =
+        withContext([&] { return source.file; }, [&] { return readParts(bytes, source, job); });
     std::exchange(found.unreadable, {}).report(source.file, found.notices);
-    if (demand < Demand::kernels) return found;
+    if (job.demand < Demand::kernels) return found;
     if (!found.hasImages) {
       found.notices.push_back({Notice::Kind::noKernels, source.file + ": " + whyNoGpuCode(bytes)});
       return found;
     }
-    if (found.targets.empty()) {
+    if (found.targets.empty() && !found.notices.empty()) {
       std::string message;
       for (const Notice& notice : found.notices) message += "; " + notice.message;
       throw Error(ErrorCode::unsupported, message.substr(2));
@@ -86,19 +99,76 @@ class KernelReader {
     return explained(std::move(found), source.file);
   }
 
-  [[nodiscard]] Findings readParts(const Bytes& bytes, KernelSource& source, unsigned threads,
-                                   Demand demand) const {
+  [[nodiscard]] Findings readParts(const Bytes& bytes, KernelSource& source, const Job& job) const {
     constexpr std::size_t worthThreads = std::size_t{256} * 1024;
-    const std::vector<Part> parts = OfflineScanner::scan(bytes);
+    const Contents contents = job.packOwner.empty()
+                                  ? OfflineScanner::scan(bytes)
+                                  : Contents{KernelPack(bytes).parts(job.packOwner), {}};
+    const std::vector<Part>& parts = contents.parts;
     std::vector<Findings> pieces(parts.size());
-    parallelFor(parts.size(), bytes.size() >= worthThreads ? threads : 1, [&](std::size_t i) {
-      inMemberOf(parts[i], [&] { readPart(parts[i], source, pieces[i]); });
+    parallelFor(parts.size(), bytes.size() >= worthThreads ? job.threads : 1, [&](std::size_t i) {
+      if (parts[i].isEmbedded) return readEmbedded(parts[i], source, pieces[i]);
+      inMemberOf(parts[i], [&] { readOrFollow(parts[i], source, job, pieces[i]); });
     });
     Findings found = Findings::joined(pieces);
-    const bool mayBeEmpty = demand == Demand::nothing ||
-                            (demand == Demand::kernelsUnlessHost && isHostFile(identify(bytes)));
+    for (const std::string& damage : contents.damage) addUnread(source.file, damage, found);
+    const bool mayBeEmpty =
+        job.demand == Demand::nothing ||
+        (job.demand == Demand::kernelsUnlessHost && isHostFile(identify(bytes)));
     if (!found.hasImages && !mayBeEmpty) failNoGpuCode(bytes);
     return found;
+  }
+
+  /// Says that `file` has finished code whose figures are not known.
+  static void addUnread(const std::string& file, const std::string& why, Findings& found) {
+    found.hasImages = true;
+    found.notices.push_back({Notice::Kind::unreadableCode, file + ": " + why, file, true});
+  }
+
+  /// A fault in a program's data does not make the rest of the program unreadable.
+  void readEmbedded(const Part& part, KernelSource& source, Findings& found) const {
+    try {
+      readPart(part, source, found);
+    } catch (const Error& error) {
+      if (error.code() == ErrorCode::limitExceeded) throw;
+      found = {};
+      addUnread(source.file, inMember(part.member, describeDamage(part.bytes, error)), found);
+    }
+  }
+
+  void readOrFollow(const Part& part, KernelSource& source, const Job& job, Findings& found) const {
+    if (source.isPath && part.knownFormat == Format::kernelPackReference) {
+      const PackReference reference(part.bytes);
+      found = readNamed(reference.packs(source.file),
+                        {job.threads, Demand::nothing, job.directory, reference.owner()});
+      if (!found.hasImages) addUnread(source.file, reference.whyNotFound(), found);
+    } else if (source.isPath && part.knownFormat == Format::thinArchive && !job.isMember) {
+      found = readNamed(thinArchiveMembers(part.bytes, source.file),
+                        {job.threads, Demand::nothing, job.directory, {}, true});
+    } else {
+      readPart(part, source, found);
+    }
+  }
+
+  /// Reads the files that another refers to, each once. Their paths are resolved.
+  [[nodiscard]] Findings readNamed(std::vector<std::string> files, Job job) const {
+    std::sort(files.begin(), files.end());
+    files.erase(std::unique(files.begin(), files.end()), files.end());
+    std::vector<Findings> pieces(files.size());
+    for (std::size_t i = 0; i < files.size(); ++i) {
+      const auto file = std::make_shared<const MappedFile>(files[i]);
+      if (job.directory.empty() || !hasPrefix(files[i], job.directory)) {
+        if (job.isMember) job.demand = demandOf(files[i], file->bytes());
+        pieces[i] = readFile(files[i], file, job);
+      } else {  // It is read in its own turn.
+        pieces[i].hasImages =
+            job.isMember ||
+            !withContext([&] { return files[i]; },
+                         [&] { return KernelPack(file->bytes()).parts(job.packOwner); })
+                 .empty();
+      }
+    }
+    return Findings::joined(pieces);
   }
 
   void readPart(const Part& part, KernelSource& source, Findings& found) const {
@@ -115,6 +185,7 @@ class KernelReader {
   [[nodiscard]] Findings readFiles(const std::string& path, const DirectoryListing& listing) const {
     const std::vector<std::string>& files = listing.files;
     const unsigned threadsEach = files.size() < threads_ ? threads_ : 1;
+    const std::string inside = resolvedPath(path) + '/';
     std::vector<Findings> pieces(files.size());
     parallelFor(files.size(), threads_ / threadsEach, [&](std::size_t i) {
       try {
@@ -123,7 +194,8 @@ class KernelReader {
           return;
         }
         const auto file = std::make_shared<const MappedFile>(files[i]);
-        pieces[i] = readFile(files[i], file, threadsEach, demandOf(files[i], file->bytes()));
+        pieces[i] =
+            readFile(files[i], file, {threadsEach, demandOf(files[i], file->bytes()), inside});
       } catch (const Error& error) {
         pieces[i].notices.push_back({Notice::Kind::badFile, error.what(), files[i]});
       }
@@ -142,20 +214,11 @@ class KernelReader {
     return found;
   }
 
-  /// A name promises GPU code, or at least a binary, which is then more than a few bytes.
+  /// A name may promise GPU code, or at least a binary.
   [[nodiscard]] static Demand demandOf(std::string_view path, const Bytes& bytes) {
-    for (const char* suffix : {".hsaco", ".co", ".hipfb", ".kpack", ".cubin", ".fatbin"}) {
-      if (hasSuffix(path, suffix)) return Demand::gpuCode;
-    }
-    if (bytes.size() >= 4) return Demand::nothing;
-    for (const char* suffix : {".so", ".o", ".a", ".dll", ".exe", ".obj", ".lib"}) {
-      if (hasSuffix(path, suffix)) return Demand::gpuCode;
-    }
-    const std::size_t version = path.rfind(".so.");
-    const bool isLibrary =
-        version != std::string_view::npos &&
-        path.find_first_not_of(".0123456789", version + 3) == std::string_view::npos;
-    return isLibrary ? Demand::gpuCode : Demand::nothing;
+    const bool mustHold =
+        hasGpuCodeName(path) || (hasHostBinaryName(path) && !mayStandForBinary(bytes));
+    return mustHold ? Demand::gpuCode : Demand::nothing;
   }
 
   [[nodiscard]] static Notice skippedNotice(const std::string& directory,

@@ -2,7 +2,9 @@
 
 #include <hipgauge/binary/detail/amdgpu/code_object.hpp>
 #include <hipgauge/binary/detail/code_record.hpp>
+#include <hipgauge/binary/detail/containers/kernel_pack.hpp>
 #include <hipgauge/binary/detail/containers/scan.hpp>
+#include <hipgauge/binary/detail/mapped_file.hpp>
 #include <hipgauge/binary/detail/target_id.hpp>
 #include <hipgauge/binary/kernel_info.hpp>
 #include <string>
@@ -13,12 +15,31 @@
 // reads, so that it does not compile the readers behind `KernelTable`.
 namespace hipgauge::detail {
 
-/// Calls `visit(part)` for each part of `file`, the executable or library at `path`. A part's bytes
-/// last only for the call.
+/// Calls `visit(part)` for each part of `file`, the executable or library at `path`, and for what
+/// its kernel packs hold for `gpu`. A part's bytes last only for the call.
 template <class Visit>
-void forEachLinkedPart(const Bytes& file, const std::string& /*path*/, std::string_view /*gpu*/,
+void forEachLinkedPart(const Bytes& file, const std::string& path, std::string_view gpu,
                        const Visit& visit) {
-  for (const Part& part : Scanner::scan(file)) visit(part);
+  const TargetFilter filter(hasPrefix(gpu, "gfx") ? gpu : std::string_view());
+  for (const Part& part : Scanner::scan(file)) {
+    if (part.knownFormat != Format::kernelPackReference) {
+      visit(part);
+      continue;
+    }
+    const PackReference reference(part.bytes);
+    for (const std::string& packPath : reference.packs(path)) {
+      const MappedFile pack(packPath);
+      std::vector<Part> packed;
+      try {
+        packed = KernelPack(pack.bytes()).parts(reference.owner());
+      } catch (const Error&) {
+        continue;  // HIP too passes over a pack that it cannot open.
+      }
+      for (const Part& code : packed) {
+        if (filter.accepts(code.label)) visit(code);
+      }
+    }
+  }
 }
 
 /// The kernels there that run on `gpu`. They keep no pointer into `file`.

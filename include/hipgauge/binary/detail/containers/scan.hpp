@@ -6,6 +6,8 @@
 #include <hipgauge/binary/detail/containers/archive.hpp>
 #include <hipgauge/binary/detail/containers/bundle.hpp>
 #include <hipgauge/binary/detail/containers/compressed_bundle.hpp>
+#include <hipgauge/binary/detail/containers/host_section.hpp>
+#include <hipgauge/binary/detail/containers/offload_binary.hpp>
 #include <hipgauge/binary/detail/elf.hpp>
 #include <hipgauge/binary/detail/format.hpp>
 #include <hipgauge/binary/detail/limits.hpp>
@@ -15,26 +17,53 @@
 
 namespace hipgauge::detail {
 
-/// A leaf of the tree of containers in a file: a GPU image, or a bundle still compressed.
+/// A leaf of the tree of containers in a file: a GPU image, or what is still compressed.
 struct Part {
   Bytes bytes;
-  std::string_view member;  ///< The archive member that holds it, if any.
+  std::string_view member;  ///< The archive member, or the kernel pack's entry, that holds it.
   std::string_view label;   ///< The container's word for its target, if any.
   std::size_t bundle = 0;   ///< The parts of one bundle are alternatives, and share this number.
   /// Set where a section's name tells. Otherwise `foreign`, and the bytes have not been touched.
   Format knownFormat = Format::foreign;
+  std::uint64_t inflatedSize = 0;  ///< Of `packedCode`, which has no header to state it.
+  bool isEmbedded = false;         ///< Found among a binary's data.
 
   [[nodiscard]] Format format() const {
     return knownFormat != Format::foreign ? knownFormat : identify(bytes);
   }
   [[nodiscard]] bool isCompressed() const noexcept {
-    return knownFormat == Format::compressedBundle || knownFormat == Format::packedCode;
+    return knownFormat == Format::compressedBundle || knownFormat == Format::packedCode ||
+           knownFormat == Format::compressedOffloadBinary;
   }
 };
 
 [[nodiscard]] inline std::string compressedBundleAt(const Bytes& bundle) {
   return "compressed bundle at offset " + hexOffset(bundle.offset());
 }
+
+inline void checkRoomForPart(const std::vector<Part>& parts, const Bytes& next) {
+  if (parts.size() < limits::partsPerFile) return;
+  failLimit(next.offset(), "the number of GPU images", parts.size() + 1, limits::partsPerFile);
+}
+
+/// Bounds what the compressed parts of one file may claim to hold.
+class InflationBudget {
+ public:
+  explicit InflationBudget(const Bytes& file) noexcept
+      : limit_(limits::inflatedBase + limits::inflatedRatio * file.size()) {}
+
+  void claim(const Bytes& compressed, std::uint64_t size) {
+    if (size > limit_ - used_) {
+      failLimit(compressed.offset(), "the decompressed size of the file's bundles",
+                size > limit_ ? size : size + used_, limit_);
+    }
+    used_ += size;
+  }
+
+ private:
+  std::uint64_t limit_;
+  std::uint64_t used_ = 0;
+};
 
 /// Finds the parts of a file, reading only its tables of contents. It knows the containers that a
 /// program loads from; `OfflineScanner` adds the rest.
@@ -52,14 +81,9 @@ class Scanner {
   virtual ~Scanner() = default;
 
  protected:
-  explicit Scanner(const Bytes& file)
-      : inflateLimit_(limits::inflatedBase + limits::inflatedRatio * file.size()) {}
+  explicit Scanner(const Bytes& file) : inflation_(file) {}
 
   virtual void scanFile(const Bytes& bytes, int depth) {
-    if (depth > limits::containerDepth) {
-      failLimit(bytes.offset(), "the nesting of containers", static_cast<unsigned>(depth),
-                limits::containerDepth);
-    }
     switch (const Format format = identify(bytes)) {
       case Format::foreign: break;
       case Format::hostElf: scanHostElf(Elf(bytes)); break;
@@ -75,32 +99,59 @@ class Scanner {
     forEachArchiveMember(archive, [&](std::string_view name, const Bytes& contents) {
       member_ = name;
       withContext([&] { return "member " + std::string(name); },
-                  [&] { scanFile(contents, depth + 1); });
+                  [&] {
+                    if (depth == limits::containerDepth) {
+                      failLimit(contents.offset(), "the nesting of containers",
+                                limits::containerDepth + 1, limits::containerDepth);
+                    }
+                    scanFile(contents, depth + 1);
+                  });
     });
+    member_ = {};
   }
 
   void scanHostElf(const Elf& elf) {
-    const Bytes names = elf.sectionNames();
-    if (names.empty()) return scanSegments(elf);
-    OverlapGuard guard(elf.file());
+    elf.sectionNames().empty() ? scanSegments(elf)
+                               : scanSections(elf.file(), hostSections(elf), !elf.isRelocatable());
+  }
+
+  void scanSections(const Bytes& file, const std::vector<HostSection>& sections, bool isLinked) {
+    // Moving code into a kernel pack leaves scraps of it behind, and marks HIP's records "HIPK".
+    const HostSection* records = findSection(sections, ".hipFatBinSegment");
+    const bool isPacked =
+        records != nullptr && hasPrefix(file.after(records->offset).text(), "HIPK");
+    // After a device link a file keeps its -rdc code too, but runs what was linked from that.
+    const bool isDeviceLinked = isLinked && findSection(sections, ".nv_fatbin") != nullptr;
+    OverlapGuard guard(file);
+    const auto contents = [&](const HostSection& section) {
+      return guard.claim(section.contents(file), "a section");
+    };
     const std::size_t firstPart = parts_.size();
+    const HostSection* reference = nullptr;
     ++bundle_;
-    for (std::size_t i = 1; i < elf.sectionCount(); ++i) {
-      const ElfSection section = elf.section(i);
-      const std::string_view name =
-          names.string(section.name, limits::targetIdLength, "a section's name");
-      const auto contents = [&] { return guard.claim(elf.contents(section), "a section"); };
-      if (name == ".hip_fatbin" || name == ".llvm.offloading") {
-        scanSequence(contents());
-      } else if (hasPrefix(name, bundleMagic)) {
-        const std::string_view id = name.substr(bundleMagic.size());
-        if (!isHostEntry(id)) add(contents(), id);
-      } else if (name == ".nv_fatbin" || (name == "__nv_relfatbin" && elf.isRelocatable())) {
-        // A linked file keeps its -rdc code too, but runs what was linked from that.
-        addKnown(contents(), Format::cudaFatbin);
-      } else if (name == ".rocm_kpack_ref" && parts_.size() == firstPart) {
-        addKnown(contents(), Format::kernelPackReference);
+    for (const HostSection& section : sections) {
+      switch (section.role()) {
+        case HostSection::Role::bundles:
+          if (!isPacked) scanSequence(contents(section));
+          break;
+        case HostSection::Role::bundleEntry:
+          if (const auto id = section.name.substr(bundleMagic.size()); !isHostEntry(id)) {
+            add(contents(section), id);
+          }
+          break;
+        case HostSection::Role::fatbins: addKnown(contents(section), Format::cudaFatbin); break;
+        case HostSection::Role::unlinkedFatbins:
+          if (!isDeviceLinked) addKnown(contents(section), Format::cudaFatbin);
+          break;
+        case HostSection::Role::packReference: reference = &section; break;
+        case HostSection::Role::other: break;
       }
+    }
+    if (reference == nullptr && isPacked) {
+      failAt(file.offset(), "its code was moved to a kernel pack, but it does not say which");
+    }
+    if (reference != nullptr && (isPacked || parts_.size() == firstPart)) {
+      add(contents(*reference), {}, Format::kernelPackReference);
     }
   }
 
@@ -132,7 +183,7 @@ class Scanner {
   }
 
   /// Adds the parts of the container at the start of `bytes`, and returns its size.
-  std::uint64_t scanContainer(const Bytes& bytes) {
+  virtual std::uint64_t scanContainer(const Bytes& bytes) {
     switch (identify(bytes)) {
       case Format::bundle: return scanBundle(bytes);
       case Format::compressedBundle: return scanCompressedBundle(bytes);
@@ -153,13 +204,7 @@ class Scanner {
 
   std::uint64_t scanCompressedBundle(const Bytes& bytes) {
     const CompressedHeader header = readCompressedHeader(bytes);
-    if (header.inflatedSize > inflateLimit_ - inflated_) {
-      failLimit(bytes.offset(), "the decompressed size of the file's bundles",
-                header.inflatedSize > inflateLimit_ ? header.inflatedSize
-                                                    : header.inflatedSize + inflated_,
-                inflateLimit_);
-    }
-    inflated_ += header.inflatedSize;
+    inflation_.claim(bytes, header.inflatedSize);
     std::uint64_t size = header.totalSize;
     if (size == 0) {  // Version 1 has to be decompressed to find its end.
       size = header.payload.offset() - bytes.offset() +
@@ -171,63 +216,67 @@ class Scanner {
     return size;
   }
 
-  /// The new offload driver's container: images, each with strings that describe it.
   std::uint64_t scanOffloadBinary(const Bytes& bytes) {
-    const Bytes header = bytes.slice(0, 32, "the offload binary's header");
-    const std::uint32_t version = header.u32(4);
-    if (version != 1 && version != 2) {
-      failAt(bytes.offset() + 4,
-             "offload binary of version " + std::to_string(version) + "; 1 and 2 can be read",
-             ErrorCode::unsupported);
+    const OffloadBinary binary(bytes);
+    if (binary.isCompressed()) {
+      inflation_.claim(bytes, binary.inflatedSize());
+      add(binary.bytes(), {}, Format::compressedOffloadBinary);
+    } else {
+      binary.forEachImage(
+          [this](const Bytes& image, std::string_view target) { add(image, target); });
     }
-    const Bytes binary = bytes.slice(0, header.u64(8), "the offload binary");
-    OverlapGuard guard(binary);
-    guard.claim(header, "the offload binary's header");
-    const std::uint64_t pairSize = version == 1 ? 16 : 24;
-    for (Bytes entry = binary.records(header.u64(16), version == 1 ? 1 : header.u64(24), 40,
-                                      "the offload binary's entries");
-         !entry.empty(); entry = entry.after(40)) {
-      std::string_view architecture;
-      Bytes pairs = binary.records(entry.u64(8), entry.u64(16), pairSize, "a table of strings");
-      for (guard.claim(pairs, "a table of strings"); !pairs.empty();
-           pairs = pairs.after(pairSize)) {
-        if (binary.string(pairs.u64(0), 5, "a key") != "arch") continue;
-        architecture = binary.string(pairs.u64(8), limits::targetIdLength, "a value");
-      }
-      const Bytes image = binary.slice(entry.u64(24), entry.u64(32), "an offload image");
-      if (!image.empty()) add(guard.claim(image, "an offload image"), architecture);
-    }
-    return binary.size();
+    return binary.bytes().size();
   }
 
   /// Adds what is no container to this scanner.
   virtual void addKnown(const Bytes& bytes, Format format) { add(bytes, {}, format); }
 
   void add(const Bytes& bytes, std::string_view label, Format format = Format::foreign) {
-    if (parts_.size() == limits::partsPerFile) {
-      failLimit(bytes.offset(), "the number of GPU images", parts_.size() + 1,
-                limits::partsPerFile);
-    }
+    checkRoomForPart(parts_, bytes);
     parts_.push_back({bytes, member_, label, bundle_, format});
   }
 
   [[nodiscard]] std::vector<Part>& parts() noexcept { return parts_; }
+  [[nodiscard]] std::string_view member() const noexcept { return member_; }
+  [[nodiscard]] InflationBudget& inflation() noexcept { return inflation_; }
 
  private:
   std::vector<Part> parts_;
   std::string_view member_;
   std::size_t bundle_ = 0;
-  std::uint64_t inflateLimit_;
-  std::uint64_t inflated_ = 0;
+  InflationBudget inflation_;
 };
 
-/// Calls `visit(image)` for `part` or, if it is a compressed bundle, for each of its entries. An
-/// entry's bytes last only for the call. Where `wanted(label)` is false the image is not touched.
+/// Decompresses `packedCode` or a compressed offload binary into `buffer`, and gives its images.
+[[nodiscard]] inline std::vector<Part> inflateImages(const Part& part, Buffer& buffer) {
+  if (part.knownFormat == Format::packedCode) {
+    inflateAll(part.bytes, part.inflatedSize, buffer);
+    return {Part{buffer.bytes(), part.member, part.label, part.bundle}};
+  }
+  OffloadBinary(part.bytes).inflateInto(buffer);
+  std::vector<Part> images = Scanner::scan(buffer.bytes());
+  for (Part& image : images) image.member = part.member;
+  return images;
+}
+
+/// Calls `visit(image)` for `part` or, if it is compressed, for each image in it. Such an
+/// image's bytes last only for the call. Where `wanted(label)` is false the image is not touched.
 template <class Wanted, class Visit>
 void forEachImage(const Part& part, const Wanted& wanted, const Visit& visit) {
-  if (part.knownFormat != Format::compressedBundle) {
+  if (!part.isCompressed()) {
     if (wanted(part.label)) visit(part);
     return;
+  }
+  if (part.knownFormat != Format::compressedBundle) {
+    if (!wanted(part.label)) return;
+    return withContext(
+        [&] { return "compressed code at offset " + hexOffset(part.bytes.offset()); },
+        [&] {
+          Buffer buffer;
+          for (const Part& image : inflateImages(part, buffer)) {
+            if (wanted(image.label)) visit(image);
+          }
+        });
   }
   withContext([&] { return compressedBundleAt(part.bytes); },
               [&] {

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <hipgauge/binary/detail/bytes.hpp>
+#include <hipgauge/binary/detail/containers/inflate.hpp>
+#include <hipgauge/binary/detail/format.hpp>
+#include <hipgauge/binary/detail/limits.hpp>
+#include <string_view>
+
+// Telling GPU code from chance bytes among a program's data, where nothing says that it is there.
+namespace hipgauge::detail {
+
+/// No GPU code is smaller. The functions below may read this many bytes.
+inline constexpr std::size_t smallestImage = 64;
+
+/// Whether the first and the fourth byte at `at` are those of a magic number that we look for.
+[[nodiscard, gnu::always_inline]] inline bool mayBeMagic(const unsigned char* at) noexcept {
+  const auto is = [at](unsigned char first, unsigned char fourth) {
+    return static_cast<unsigned>(at[0] == first) & static_cast<unsigned>(at[3] == fourth);
+  };
+  return (is(0x7f, 'F') | is('_', 'L') | is('C', 'B') | is(0x10, 0xad) | is(0x50, 0xba)) != 0;
+}
+
+/// The first place from `at` on where GPU code may start, or the size of `data`.
+[[nodiscard]] inline std::size_t nextMagic(const Bytes& data, std::size_t at) noexcept {
+  constexpr std::size_t block = 32;
+  const unsigned char* bytes = data.data();
+  for (; at + smallestImage <= data.size(); at += block) {
+    unsigned char found = 0;  // With no branch and a fixed count, this loop is vectorized.
+    for (std::size_t i = 0; i < block; ++i)
+      found |= static_cast<unsigned char>(mayBeMagic(bytes + at + i));
+    if (found == 0) continue;
+    while (!mayBeMagic(bytes + at)) ++at;
+    return at + smallestImage <= data.size() ? at : data.size();
+  }
+  return data.size();
+}
+
+/// Whether the ELF header leads to a table of sections, and that to their names.
+[[nodiscard]] inline bool hasSectionNames(const Bytes& elf) {
+  constexpr std::uint32_t stringTable = 3;
+  const Bytes table = elf.after(elf.u64(40));
+  if (elf.u64(40) == 0 || table.size() < 64) return false;
+  const std::uint64_t index = elf.u16(62) == 0xffff ? table.u32(40) : elf.u16(62);
+  const Bytes names = table.after(64 * index);
+  return names.size() >= 64 && names.u32(4) == stringTable &&
+         hasPrefix(elf.after(names.u64(24)).text(), std::string_view("\0", 1));
+}
+
+/// Whether what describes kernels lies between an ELF header and its sections' table.
+[[nodiscard]] inline bool describesKernels(const Bytes& elf) {
+  std::string_view body = elf.text().substr(0, elf.u64(40) != 0 ? elf.u64(40) : elf.size());
+  body = body.substr(0, body.find("\177ELF", 1));
+  const auto holds = [body](const char* mark, std::size_t size) {
+    return body.find(mark, 0, size) != std::string_view::npos;
+  };
+  return holds("\40\0\0\0AMDGPU\0", 11) || holds("\12\0\0\0AMD\0", 8) || holds("\0.nv.info.", 10);
+}
+
+[[nodiscard]] inline bool startsBundle(const Bytes& bytes) {
+  const std::string_view firstId = bytes.after(56).text();
+  return bytes.u64(24) - 1 < limits::entriesPerBundle && bytes.u64(48) <= limits::targetIdLength &&
+         (hasPrefix(firstId, "host-") || hasPrefix(firstId, "hip") ||
+          hasPrefix(firstId, "openmp-"));
+}
+
+/// The header's size depends on its version, which may be one that we do not know.
+[[nodiscard]] inline bool startsCompressedBundle(const Bytes& bytes) {
+  if (bytes.u16(4) == 0 || bytes.u16(4) > 255 || bytes.u16(6) > 1) return false;
+  for (std::size_t at = 20; at + 4 <= smallestImage; at += 4) {
+    const bool isZlib = bytes.u8(at) == 0x78 && (0x7800 + bytes.u8(at + 1)) % 31 == 0;
+    if (bytes.u16(6) == 0 ? isZlib : isZstdFrame(bytes.after(at))) return true;
+  }
+  return false;
+}
+
+/// Whether `bytes` start with GPU code, whole or not. A magic number or a header is not enough:
+/// programs that read or write these formats hold both.
+[[nodiscard]] inline bool startsGpuCode(const Bytes& bytes) {
+  const Format format = identify(bytes.slice(0, smallestImage, "a header"));
+  if (isGpuElf(format)) {
+    return hasPrefix(bytes.text(), "\177ELF\2\1\1") && bytes.u16(52) == 64 &&
+           (hasSectionNames(bytes) || describesKernels(bytes));
+  }
+  switch (format) {
+    case Format::bundle: return startsBundle(bytes);
+    case Format::compressedBundle: return startsCompressedBundle(bytes);
+    case Format::offloadBinary:  // Its version, then its size, and its entries after its header.
+      return bytes.u32(4) - 1 < 255 && bytes.u64(16) - 32 < 128 && bytes.u64(8) > bytes.u64(16) &&
+             bytes.u64(8) >> 40U == 0 && bytes.u64(24) - 1 < limits::entriesPerBundle;
+    case Format::cudaFatbin:  // Its version and header size, and the version of its first entry.
+      return bytes.u32(4) == 0x00100001 && bytes.u16(18) == 0x0101;
+    default: return false;
+  }
+}
+
+}  // namespace hipgauge::detail
