@@ -34,6 +34,7 @@ struct CodeRecord {
   std::string noteCopy;
   std::shared_ptr<const MappedFile> mapping;
   bool isPath = false;
+  bool isTranslated = false;  ///< The note was YAML: this is code object v2, or assembly.
 };
 
 }  // namespace hipgauge::detail

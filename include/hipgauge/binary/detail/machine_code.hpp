@@ -4,7 +4,7 @@
 #include <hipgauge/binary/detail/buffer.hpp>
 #include <hipgauge/binary/detail/bytes.hpp>
 #include <hipgauge/binary/detail/code_record.hpp>
-#include <hipgauge/binary/detail/containers/compressed_bundle.hpp>
+#include <hipgauge/binary/detail/containers/scan.hpp>
 #include <hipgauge/binary/detail/elf.hpp>
 #include <hipgauge/binary/detail/mapped_file.hpp>
 #include <hipgauge/binary/kernel_info.hpp>
@@ -29,6 +29,10 @@ class MachineCode {
   /// Throws `Error` if the kernel was read from memory, or its file has changed since.
   explicit MachineCode(const KernelInfo& kernel) {
     const CodeRecord* record = codeRecordOf(kernel);
+    if (record != nullptr && record->isTranslated) {
+      throw Error(ErrorCode::unsupported,
+                  record->file + ": machine code is not read from assembly or code object v2");
+    }
     if (record == nullptr || (!record->mapping && !record->isPath)) {
       throw Error(ErrorCode::unsupported,
                   std::string(kernel.file) + ": machine code is kept only for kernels from a file");
@@ -57,11 +61,18 @@ class MachineCode {
  private:
   void find(const CodeRecord& record) {
     const KernelOrigin& origin = record.origin;
-    if (origin.compressed) {
-      CompressedBundle bundle(readCompressedHeader(file_->bytes().after(origin.offset)));
-      image_ = bundle.read({record.imageOffset, origin.size, {}}, inflated_);
-    } else {
+    const Bytes stored = file_->bytes().after(origin.offset);
+    if (!origin.compressed) {
       image_ = file_->bytes().slice(origin.offset, origin.size, "the code object");
+    } else if (isZstdFrame(stored)) {  // In a kernel pack.
+      inflateAll(stored, origin.size, inflated_);
+      image_ = inflated_.bytes();
+    } else if (identify(stored) == Format::offloadBinary) {
+      OffloadBinary(stored).inflateInto(inflated_);
+      image_ = inflated_.bytes().slice(record.imageOffset, origin.size, "the code object");
+    } else {
+      CompressedBundle bundle(readCompressedHeader(stored));
+      image_ = bundle.read({record.imageOffset, origin.size, {}}, inflated_);
     }
     const Bytes note = image_.after(record.note.offset() - record.imageOffset);
     if (!hasPrefix(note.text(), record.note.text())) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <hipgauge/binary/detail/amdgpu/code_object.hpp>
+#include <hipgauge/binary/detail/amdgpu/code_object_v2.hpp>
+#include <hipgauge/binary/detail/amdgpu/listing.hpp>
 #include <hipgauge/binary/detail/code_record.hpp>
 #include <hipgauge/binary/detail/containers/scan.hpp>
 #include <hipgauge/binary/detail/cuda/read_fatbin.hpp>
@@ -32,6 +34,15 @@ inline void readGpuImage(const Part& image, const Part& container, const TargetF
   };
   switch (image.format()) {
     case Format::codeObject: return readWith(CodeObjectReader(image, container));
+    case Format::codeObjectV2:
+      if (CodeObjectV2Reader::hasMetadata(image))
+        return readWith(CodeObjectV2Reader(image, container));
+      return found.unreadable.add(
+          {image.bytes, image.member, image.label, 0, Format::codeObjectWithoutMetadata},
+          container);
+    case Format::assembly:
+      if (const ListingReader reader(image); !reader.needsAssembler()) return readWith(reader);
+      return found.unreadable.add(image, container);
     case Format::cubin: return readWith(CubinReader(image.bytes, cubinOrigin(image, container)));
     case Format::cudaFatbin: return FatbinReader(image, container, source, found).read(filter);
     default: found.unreadable.add(image, container);
