@@ -11,6 +11,6 @@ test_packages=(libboost-test-dev clang-22 lld-22 clang-tools-22 llvm-22 git dpkg
   make)
 
 extra_packages=(clang-19 lld-19 clang-tools-19 libclang-rt-22-dev libamd-comgr-dev
-  libbenchmark-dev ccache chromium)
+  libbenchmark-dev ccache chromium gcc-12-offload-amdgcn mlir-22-tools)
 
 lint_packages=(clang-format-22 clang-tidy-22 shellcheck)

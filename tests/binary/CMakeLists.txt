@@ -7,6 +7,9 @@ if(HIPGAUGE_TEST_EXTRAS)
 endif()
 find_program(HIPGAUGE_CLANG_15 clang++-15 ${required})
 find_program(HIPGAUGE_CLANG_19 clang++-19 ${required})
+find_program(HIPGAUGE_MLIR_OPT mlir-opt PATHS ${llvm_bin} NO_DEFAULT_PATH ${required})
+find_program(HIPGAUGE_GCC_AMDGCN x86_64-linux-gnu-accel-amdgcn-amdhsa-gcc-12 ${required})
+find_library(HIPGAUGE_HSA_RUNTIME hsa-runtime64 HINTS ${HIPGAUGE_HIP6_ROOT}/lib)
 foreach(tool IN ITEMS CLANG_15 CLANG_19 NVCC)
   list(APPEND optional_tools "$<IF:$<BOOL:${HIPGAUGE_${tool}}>,${HIPGAUGE_${tool}},none>")
 endforeach()
@@ -36,11 +39,18 @@ hipgauge_add_test(binary
     bad_input_test.cpp
     containers_test.cpp
     descriptor_test.cpp
+    formats_test.cpp
     loadable_test.cpp
     table_test.cpp
   LIBRARIES binary_oracle
   COST 60
 )
+
+target_compile_definitions(binary_test PRIVATE
+  HIPGAUGE_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}/sources"
+  HIPGAUGE_MLIR_OPT="${HIPGAUGE_MLIR_OPT}"
+  HIPGAUGE_GCC_AMDGCN="${HIPGAUGE_GCC_AMDGCN}"
+  HIPGAUGE_HSA_RUNTIME="${HIPGAUGE_HSA_RUNTIME}")
 
 hipgauge_add_test(binary_uncompressed HEADER_ONLY SOURCES uncompressed_test.cpp)
 

@@ -10,21 +10,6 @@
 namespace hipgauge::test {
 namespace {
 
-void checkKernels(const KernelTable& table, const Fingerprints& expected) {
-  BOOST_TEST(!expected.empty());
-  BOOST_TEST(fingerprints(table) == expected, boost::test_tools::per_element());
-}
-
-void checkSamples(const std::vector<std::string>& names, const Fingerprints& expected) {
-  for (const std::string& name : names) {
-    BOOST_TEST_CONTEXT(name) {
-      const KernelTable table = KernelTable::fromFile(sample(name));
-      checkKernels(table, expected);
-      BOOST_TEST(table.notices().empty());
-    }
-  }
-}
-
 const Fingerprints& firstUnit() {
   static const Fingerprints kernels = fingerprintsByLlvmOfBundles({sample("bundle.hsaco")});
   return kernels;
@@ -39,14 +24,6 @@ const Fingerprints& bothUnits() {
 void checkNamedAsUnreadable(const std::string& name, const std::string& words) {
   checkError([&] { static_cast<void>(KernelTable::fromFile(sample(name))); },
              ErrorCode::unsupported, words);
-}
-
-auto withSample(const char* name) {
-  return boost::unit_test::precondition([name](auto) {
-    boost::test_tools::assertion_result present = hasSample(name);
-    present.message() << "the compiler for " << name << " is not installed";
-    return present;
-  });
 }
 
 BOOST_AUTO_TEST_SUITE(containers)
@@ -118,22 +95,25 @@ BOOST_AUTO_TEST_CASE(new_offload_driver) {
                fingerprintsByLlvmOfBundles({sample("new-driver-linked.so")}));
 }
 
-BOOST_AUTO_TEST_CASE(offload_binary_version2_from_the_specification) {
-  using forge::integer;
-  const std::string v4 = readFile(sample("v4.co"));
-  const std::string v5 = readFile(sample("v5.co"));
-  const std::size_t pair = 32 + 2 * 40;
-  const std::string strings = forge::padded(std::string("arch\0gfx1030", 12), 8);
-  const std::size_t images = pair + 24 + strings.size();
-  const auto entry = [&](std::size_t pairs, std::size_t offset, std::size_t size) {
-    return integer(1, 8) + integer(pair, 8) + integer(pairs, 8) + integer(offset, 8) +
-           integer(size, 8);
-  };
-  const std::string binary = integer(0x2ad10ff10, 8) + integer(images + v4.size() + v5.size(), 8) +
-                             integer(32, 8) + integer(2, 8) + entry(0, images, v4.size()) +
-                             entry(1, images + v4.size(), v5.size()) + integer(pair + 24, 8) +
-                             integer(pair + 29, 8) + integer(7, 8) + strings + v4 + v5;
-  checkKernels(readBytes(binary), fingerprintsByLlvm({sample("v4.co"), sample("v5.co")}));
+BOOST_AUTO_TEST_CASE(offload_binary_versions_2_and_3_from_the_specification) {
+  const forge::Images images{{"gfx906", readFile(sample("v4.co"))},
+                             {"gfx1030", readFile(sample("v5.co"))}};
+  const Fingerprints expected = fingerprintsByLlvm({sample("v4.co"), sample("v5.co")});
+  for (const std::string& binary :
+       {forge::offloadBinary(images, 2), forge::offloadBinary(images, 3),
+        forge::compressedOffloadBinary(images, forge::Method::zlib),
+        forge::compressedOffloadBinary(images, forge::Method::zstd)}) {
+    checkKernels(readBytes(binary), expected);
+    checkKernels(readBytes(binary, {"gfx1030"}), fingerprintsByLlvm({sample("v5.co")}));
+    BOOST_TEST(readBytes(forge::padded(binary, 8) + binary).size() == 2 * expected.size());
+    checkRefused(forge::patched(binary, 4, 4, 4), ErrorCode::unsupported, "version 4");
+    checkRefused(binary.substr(0, binary.size() - 1), ErrorCode::badFormat, "truncated");
+  }
+  const std::string packed = forge::compressedOffloadBinary(images, forge::Method::zstd);
+  checkRefused(forge::patched(packed, 32, 100, 8), ErrorCode::badFormat, "longer");
+  checkRefused(forge::patched(packed, 32, 1U << 20U, 8), ErrorCode::badFormat, "shorter");
+  checkRefused(forge::patched(packed, 32, 1ULL << 40U, 8), ErrorCode::limitExceeded,
+               "decompressed size");
 }
 
 BOOST_AUTO_TEST_CASE(an_archive_is_read_past_its_bitcode) {
@@ -158,17 +138,12 @@ BOOST_AUTO_TEST_CASE(what_has_no_figures_is_named) {
   checkNamedAsUnreadable("new-driver-rdc.o", "LLVM bitcode");
   checkNamedAsUnreadable("module.spv", "SPIR-V");
   checkNamedAsUnreadable("module.ptx", "PTX");
-  checkNamedAsUnreadable("windows.obj", "Windows");
-  checkNamedAsUnreadable("windows.dll", "Windows");
   checkNamedAsUnreadable("pal.o", "PAL");
-  checkNamedAsUnreadable("kernel-pack.o", "kernel pack");
-  checkNamedAsUnreadable("thin.a", "thin archive");
 }
 
 BOOST_AUTO_TEST_CASE(clang15, *withSample("v3.co")) {
   checkSamples({"v3.co"}, fingerprintsByLlvm({sample("v3.co")}));
   checkSamples({"clang-15.hsaco"}, fingerprintsByLlvmOfBundles({sample("clang-15.hsaco")}));
-  checkNamedAsUnreadable("v2.co", "code object v2");
 }
 
 BOOST_AUTO_TEST_CASE(clang19, *withSample("clang-19.o")) {
@@ -181,6 +156,12 @@ BOOST_AUTO_TEST_CASE(nvcc, *withSample("module.cubin")) {
     BOOST_TEST(KernelTable::fromFile(sample(name)).at("crowded").attributes.sharedSizeBytes ==
                256U);
   }
+}
+
+BOOST_AUTO_TEST_CASE(relocatable_cuda_code_counts_until_a_device_link, *withSample("cuda.o")) {
+  const std::size_t count = KernelTable::fromFile(sample("cuda.o")).size();
+  BOOST_TEST(KernelTable::fromFile(sample("cuda-rdc.so")).size() == count);
+  BOOST_TEST(KernelTable::fromFile(sample("cuda-rdc-linked.so")).size() == count);
 }
 
 BOOST_AUTO_TEST_CASE(rocrand) {

@@ -16,9 +16,13 @@ hip() { "$llvm/clang++" "${hip_flags[@]}" "$@"; }
 amdgcn() { "$llvm/clang" -target amdgcn-amd-amdhsa "$@"; }
 
 # Code objects
-hip "$first" "${bare[@]}" --offload-arch=gfx906:sramecc-:xnack+ -mcode-object-version=4 -o v4.co
-hip "$first" "${bare[@]}" --offload-arch=gfx1030 -mcode-object-version=5 -mcumode -mwavefrontsize64 -o v5.co
-hip "$first" "${bare[@]}" --offload-arch=gfx11-generic -mcode-object-version=6 -o v6.co
+with_listing() { # VERSION FLAG...
+  hip "$first" "${bare[@]}" -mcode-object-version="$1" "${@:2}" -o "v$1.co"
+  hip "$first" "${bare[@]}" -mcode-object-version="$1" "${@:2}" -S -o "v$1.s"
+}
+with_listing 4 --offload-arch=gfx906:sramecc-:xnack+
+with_listing 5 --offload-arch=gfx1030 -mcumode -mwavefrontsize64
+with_listing 6 --offload-arch=gfx11-generic
 hip "$sources/names.hip" "${bare[@]}" --offload-arch=gfx942 -std=c++20 -o names.co
 hip "$sources/padded.hip" "${bare[@]}" --offload-arch=gfx942 -o padded.co
 amdgcn -mcpu=gfx942 "$sources/handwritten.s" -o handwritten.co
@@ -36,6 +40,7 @@ COMPRESSED_BUNDLE_FORMAT_VERSION=2 \
   hip "$first" "${targets[@]}" --cuda-device-only --offload-compress -o compressed-v2.hsaco
 hip "$first" "${targets[@]}" -c -o first.o
 hip "$second" "${targets[@]}" --cuda-device-only -o second.hsaco
+hip "$second" "${targets[@]}" --cuda-device-only --gpu-bundle-output -S -o bundle.s
 hip "$second" "${targets[@]}" -c --offload-compress -o a-second-object-with-a-long-name.o
 echo 'int main() {}' | "$llvm/clang" -x c -fPIC -c - -o host-only.o
 objects=(first.o a-second-object-with-a-long-name.o)
@@ -44,6 +49,23 @@ link=("$llvm/ld.lld" --unresolved-symbols=ignore-all -e 0)
 "${link[@]}" "${objects[1]}" "${objects[0]}" -o compressed-then-plain
 "$llvm/llvm-objcopy" --strip-all plain-then-compressed.so stripped.so
 "$llvm/llvm-objcopy" --strip-sections plain-then-compressed.so sectionless.so
+
+# Code in a program's data, at odd addresses
+carry() { # FILE...: assembly that holds them
+  printf '.data\n'
+  printf '.byte 1\n.incbin "%s"\n' "$@"
+}
+carry v5.co | "$llvm/clang" -x assembler -c - -o embedded.o
+"${link[@]}" embedded.o "${objects[1]}" -o embedded-and-linked
+
+# Windows
+hip "$second" "${targets[@]}" --target=x86_64-pc-windows-msvc -fno-PIC -c -o windows.obj
+hip "$second" "${targets[@]}" --target=aarch64-pc-windows-msvc -fno-PIC --offload-compress -c -o windows-arm.obj
+carry v5.co | "$llvm/clang" --target=x86_64-pc-windows-msvc -x assembler -c - -o embedded.obj
+link_windows() { "$llvm/lld-link" /force:unresolved /nodefaultlib /noimplib "$@" 2>/dev/null; }
+link_windows /dll /noentry windows.obj /out:windows.dll
+link_windows /entry:hipLaunchKernel /subsystem:console windows.obj embedded.obj /out:windows.exe
+"$llvm/llvm-lib" windows.obj /out:windows.lib
 
 # The new offload driver
 hip "$first" "${targets[@]}" --offload-new-driver -c -o new-driver.o
@@ -59,24 +81,21 @@ hip "$second" "${targets[@]}" --offload-new-driver -fgpu-rdc -c -o new-driver-rd
 hip "$second" "${targets[@]}" -fgpu-rdc -c -o rdc.o
 "$llvm/clang++" --hip-link -fgpu-rdc "${targets[@]}" -nogpulib -no-hip-rt -shared -nostdlib rdc.o \
   -o rdc-linked.so
-hip "$second" --offload-arch=gfx942 --target=x86_64-pc-windows-msvc -fno-PIC -c -o windows.obj
-"$llvm/lld-link" /dll /noentry /force:unresolved /nodefaultlib /noimplib windows.obj /out:windows.dll 2>/dev/null
 "$llvm/clang" --target=spirv64 -c "$sources/typed.cl" -o module.spv
 "$llvm/clang-offload-bundler" --type=o --output=with-spirv.hsaco \
   --targets=host-x86_64-unknown-linux-gnu,hip-spirv64-amd-amdhsa--amdgcnspirv,hipv4-amdgcn-amd-amdhsa--gfx1030 \
   --input=/dev/null --input=module.spv --input=v5.co
 "$llvm/clang" --target=nvptx64-nvidia-cuda -march=sm_80 -nogpulib -S "$sources/typed.cl" -o module.ptx
 "$llvm/clang" -target amdgcn-amd-amdpal -mcpu=gfx1030 -c -x assembler /dev/null -o pal.o
-"$llvm/llvm-objcopy" --add-section=.rocm_kpack_ref=/dev/null host-only.o kernel-pack.o
 
 # Archives
 "$llvm/llvm-ar" rc --format=gnu gnu.a host-only.o "${objects[@]}" rdc.o
 "$llvm/llvm-ar" rc --format=bsd bsd.a "${objects[@]}"
-"$llvm/llvm-ar" rc --thin thin.a first.o
+"$llvm/llvm-ar" rc --thin thin.a host-only.o "${objects[@]}"
 
 if [[ $clang15 != none ]]; then
   for version in 2 3; do
-    "$clang15" "${hip_flags[@]}" "$second" "${bare[@]}" --offload-arch=gfx906:sramecc+:xnack- \
+    "$clang15" "${hip_flags[@]}" "$first" "${bare[@]}" --offload-arch=gfx906:sramecc+:xnack- \
       -mcode-object-version=$version -o v$version.co
   done
   "$clang15" "${hip_flags[@]}" "$second" --cuda-device-only --offload-arch=gfx90a -o clang-15.hsaco
@@ -93,5 +112,8 @@ if [[ $nvcc != none ]]; then
   "$nvcc" -arch=sm_90 -fatbin -compress-mode=size -Xfatbin=-compress-all small.ptx -o zstd.fatbin
   "$nvcc" -arch=sm_90 -fatbin -compress-mode=speed -Xfatbin=-compress-all small.ptx -o lz4.fatbin
   "$llvm/llvm-objcopy" --add-section=.nv_fatbin=module.fatbin host-only.o cuda.o
+  "${link[@]}" -shared host-only.o -o cuda-rdc.so
+  "$llvm/llvm-objcopy" --add-section=__nv_relfatbin=zstd.fatbin cuda-rdc.so
+  "$llvm/llvm-objcopy" --add-section=.nv_fatbin=lz4.fatbin cuda-rdc.so cuda-rdc-linked.so
   rm small.ptx
 fi

@@ -5,6 +5,7 @@
 #include <hipgauge/binary/detail/directory.hpp>
 #include <random>
 
+#include "forge.hpp"
 #include "fuzz/exercise.hpp"
 #include "support/files.hpp"
 
@@ -55,15 +56,44 @@ class Mutator {
   std::mt19937 random_;
 };
 
+/// The name and the bytes of each sample, and of the kinds that no compiler here writes.
+std::vector<std::pair<std::string, std::string>> originals() {
+  const std::string object = readFile(HIPGAUGE_SAMPLES "/handwritten.co");
+  const forge::Images images{{"gfx942", object}, {"gfx1100", object}};
+  const std::string offloadBinary = forge::compressedOffloadBinary(images, forge::Method::zstd);
+  const std::string pack = forge::kernelPack({{"a.so#0", images}, {"b.so#0", images}});
+  std::vector<std::pair<std::string, std::string>> all{
+      {"zstd.kpack", pack},
+      {"plain.kpack", forge::kernelPack({{"a.so#0", images}}, false)},
+      {"reference", forge::packReference("a.so", "absent/@GFXARCH@.kpack")},
+      {"offload-v3.bin", forge::offloadBinary(images, 3)},
+      {"compressed-offload-v3.bin", offloadBinary},
+      {"joined", object + pack + offloadBinary},
+      {"appended", readFile(HIPGAUGE_SAMPLES "/host-only.o") + '?' + offloadBinary + '?' +
+                       forge::bundle(images) +
+                       forge::compressed(forge::bundle(images), 1, forge::Method::zlib)}};
+  for (const std::string& path : detail::listDirectory(HIPGAUGE_SAMPLES).files) {
+    all.emplace_back(path.substr(path.rfind('/') + 1), readFile(path));
+  }
+  return all;
+}
+
 BOOST_AUTO_TEST_SUITE(mutation)
+
+// For fuzz/run.sh, which names a folder.
+BOOST_AUTO_TEST_CASE(write_originals, *boost::unit_test::disabled()) {
+  const auto& program = boost::unit_test::framework::master_test_suite();
+  BOOST_TEST_REQUIRE(program.argc == 2);
+  for (const auto& [name, bytes] : originals()) writeFile(program.argv[1] + ('/' + name), bytes);
+}
 
 BOOST_AUTO_TEST_CASE(damaged_files_are_read_or_refused) {
   std::size_t accepted = 0;
   std::size_t refused = 0;
-  for (const std::string& path : detail::listDirectory(HIPGAUGE_SAMPLES).files) {
-    const std::string original = readFile(path);
+  for (const std::pair<std::string, std::string>& sample : originals()) {
+    const std::string& original = sample.second;
     for (std::uint32_t seed = 0; seed < 150; ++seed) {
-      BOOST_TEST_CHECKPOINT(path << ", seed " << seed);
+      BOOST_TEST_CHECKPOINT(sample.first << ", seed " << seed);
       const std::string damaged = Mutator(seed).mutate(original);
       ++(exerciseReader(damaged) ? accepted : refused);
       if (original.substr(0, 7) == "__CLANG") exerciseCompression(damaged);

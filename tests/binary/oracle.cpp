@@ -169,6 +169,29 @@ Fingerprints fingerprints(const KernelTable& table) {
   return all;
 }
 
+void checkKernels(const KernelTable& table, const Fingerprints& expected) {
+  BOOST_TEST(!expected.empty());
+  BOOST_TEST(fingerprints(table) == expected, boost::test_tools::per_element());
+}
+
+void checkSamples(const std::vector<std::string>& names, const Fingerprints& expected) {
+  for (const std::string& name : names) {
+    BOOST_TEST_CONTEXT(name) {
+      const KernelTable table = KernelTable::fromFile(sample(name));
+      checkKernels(table, expected);
+      BOOST_TEST(table.notices().empty());
+    }
+  }
+}
+
+boost::unit_test::precondition withSample(const char* name) {
+  return boost::unit_test::precondition([name](auto) {
+    boost::test_tools::assertion_result present = hasSample(name);
+    present.message() << "the compiler for " << name << " is not installed";
+    return present;
+  });
+}
+
 void checkError(const std::function<void()>& read, ErrorCode code, const std::string& part) {
   try {
     read();

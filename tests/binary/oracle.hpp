@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/test/tree/decorator.hpp>
 #include <functional>
 #include <hipgauge/binary.hpp>
 #include <string>
@@ -27,6 +28,14 @@ Fingerprints fingerprintsByLlvmOfBundles(const std::vector<std::string>& files);
 
 /// From our attributes, arguments and metadata.
 Fingerprints fingerprints(const KernelTable& table);
+
+void checkKernels(const KernelTable& table, const Fingerprints& expected);
+
+/// Checks that each sample gives those kernels, and no notice.
+void checkSamples(const std::vector<std::string>& names, const Fingerprints& expected);
+
+/// Skips a test, and says why, if the sample was not built.
+boost::unit_test::decorator::precondition withSample(const char* name);
 
 /// Checks that `read` throws an `Error` with `code` and a message that contains `part`.
 void checkError(const std::function<void()>& read, ErrorCode code, const std::string& part);

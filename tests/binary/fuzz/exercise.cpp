@@ -2,6 +2,8 @@
 
 #include <hipgauge/binary.hpp>
 #include <hipgauge/binary/detail/amdgpu/loadable.hpp>
+#include <hipgauge/binary/detail/containers/kernel_pack.hpp>
+#include <hipgauge/binary/detail/triton_cache.hpp>
 #include <hipgauge/model/detail/padding.hpp>
 #include <stdexcept>
 #include <vector>
@@ -32,6 +34,18 @@ std::optional<KernelTable> tryRead(std::string_view bytes) {
   }
 }
 
+/// Only a file's reference is followed, so an image never reaches this.
+void exercisePackReference(std::string_view bytes) {
+  const std::vector<char> section(bytes.begin(), bytes.end());
+  try {
+    const detail::PackReference reference({section.data(), section.size()});
+    require(!reference.owner().empty() && !reference.whyNotFound().empty(), "a library has a name");
+  } catch (const Error& error) {
+    require(std::string_view(error.what()).find("offset") != std::string_view::npos,
+            "an error has an offset");
+  }
+}
+
 }  // namespace
 
 bool exerciseReader(std::string_view bytes) {
@@ -40,6 +54,8 @@ bool exerciseReader(std::string_view bytes) {
   } catch (const Error& error) {
     require(detail::hasPrefix(error.what(), "file: "), "an error names the file");
   }
+  if (detail::hasPrefix(bytes, "\x82")) exercisePackReference(bytes);
+  static_cast<void>(detail::TritonLaunch(bytes));
   const std::optional<KernelTable> table = tryRead(bytes);
   if (!table) return false;
   require(!table->empty() || !table->notices().empty(), "an empty table has a notice");

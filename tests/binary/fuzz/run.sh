@@ -14,7 +14,8 @@ clang++-22 -std=c++17 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-r
   "$here/${target}_fuzzer.cpp" "$here/exercise.cpp" -lzstd -lz -llz4 -o "$work/fuzzer"
 
 if [[ $target == reader ]]; then
-  find "$samples" -type f -size -25k -exec cp {} "$work/corpus" \;
+  "$build/tests/binary/binary_mutation_test" --run_test=mutation/write_originals -- "$work/corpus"
+  find "$work/corpus" -type f -size +40k -delete
 else
   llvm-nm-22 --just-symbol-name "$samples/names.co" | grep -v '\.' | split -l 1 - "$work/corpus/name-"
   truncate --size=-1 "$work"/corpus/name-*
