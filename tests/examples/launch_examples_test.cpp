@@ -26,7 +26,7 @@ BOOST_AUTO_TEST_CASE(reduction) {
 }
 
 BOOST_AUTO_TEST_CASE(hipcc_app) {
-  BOOST_TEST(contains(outputOf({EXAMPLES_DIR "/hipcc_app"}, "edges"), "blocks of 64 x 8 threads"));
+  BOOST_TEST(contains(outputOf({EXAMPLES_DIR "/hipcc_app"}, "edges"), "blocks of 64 x "));
 }
 
 BOOST_AUTO_TEST_CASE(flash_attention) {

@@ -57,10 +57,10 @@ BOOST_AUTO_TEST_CASE(a_small_problem_is_spread_over_the_device) {
 }
 
 BOOST_AUTO_TEST_CASE(the_tail_is_evened_out) {
-  // 1,100 items for each SM: blocks of 1,024 would give some SMs twice the work of the others.
+  // 1,100 items for each SM: blocks of 512 would give some SMs half as much again as the others.
   const LaunchConfig config = hg::selectLaunch(h100, light, Work::items(132 * 1100));
-  BOOST_TEST(config.block.x == 576U);
-  BOOST_TEST(config.grid.x <= 2 * 132U);
+  BOOST_TEST(config.block.x == 384U);
+  BOOST_TEST(config.grid.x <= 3 * 132U);
 }
 
 BOOST_AUTO_TEST_CASE(the_hints_pull_apart_and_cancel) {
@@ -84,6 +84,75 @@ BOOST_AUTO_TEST_CASE(a_block_that_wastes_occupancy_is_passed_over) {
   BOOST_TEST(hg::selectLaunch(mi300x, heavy, large.costlyBlocks()).block.x == 768U);
   // With 40 KiB one block is resident, so only a large one fills the CU.
   BOOST_TEST(hg::selectLaunch(mi300x, {16, 0, 1024, 40'960}, large.uneven()).block.x == 1024U);
+}
+
+BOOST_AUTO_TEST_CASE(a_table_in_shared_memory_is_filled_as_seldom_as_can_be) {
+  for (const hg::DeviceSpec& device : {h100, mi300x}) {
+    for (const Work& work : {Work::items(20'000), large, large.gridStride()}) {
+      BOOST_TEST(hg::selectLaunch(device, {16, 0, 1024, 16'384}, work).block.x == 1024U);
+      BOOST_TEST(hg::selectLaunch(device, light, work.sharedPerBlock(16'384)).block.x == 1024U);
+    }
+    // A reduction's word for each wave is no table, nor is memory that grows with the block.
+    BOOST_TEST(hg::selectLaunch(device, {16, 0, 1024, 128}, Work::items(20'000)).block.x < 256U);
+    BOOST_TEST(hg::selectLaunch(device, light, Work::items(20'000).sharedPerThread(32)).block.x <
+               256U);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_long_loop_gets_several_rounds_unless_blocks_have_something_to_set_up) {
+  for (const hg::DeviceSpec& device : {h100, mi300x, rx7900xtx}) {
+    const std::uint64_t round = threadsOf(hg::selectLaunch(device, light, large.persistent()));
+    const LaunchConfig streaming = hg::selectLaunch(device, light, large.gridStride());
+    BOOST_TEST(streaming.block.x == 256U);
+    BOOST_TEST((threadsOf(streaming) >= 3 * round && threadsOf(streaming) % round == 0));
+    BOOST_TEST(threadsOf(hg::selectLaunch(device, light, large.gridStride().sharedPerThread(4))) ==
+               round);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(each_row_gets_a_block_that_suits_the_width) {
+  for (const hg::DeviceSpec& device : {h100, mi300x, rx7900xtx}) {
+    const auto wave = static_cast<std::uint32_t>(device.target.waveSize());
+    for (const unsigned rows : {1U, 300U, 100'000U}) {
+      std::uint32_t last = 0;
+      for (const unsigned width : {0U, 1U, 33U, 100U, 768U, 4096U, 50'000U}) {
+        const LaunchConfig config = hg::selectLaunch(device, light, Work::rows(rows, width));
+        BOOST_TEST((config.grid == hg::Dim3(rows) && config.block == hg::Dim3(config.block.x)));
+        BOOST_TEST((config.block.x % wave == 0 && config.block.x >= last));
+        BOOST_TEST(config.block.x <= std::max(2 * width, wave));
+        last = config.block.x;
+      }
+      BOOST_TEST(last == 1024U);
+    }
+    // Few rows get more threads each.
+    BOOST_TEST(hg::selectLaunch(device, light, Work::rows(8, 1024)).block.x == 1024U);
+    BOOST_TEST(hg::selectLaunch(device, light, Work::rows(100'000, 1024)).block.x <= 128U);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(rows_obey_the_constraints_and_may_stride) {
+  const Work wide = Work::rows(5000, 50'000);
+  BOOST_TEST((hg::selectLaunch(mi300x, light, wide.blockAtMost(300).blockPowerOfTwo()) ==
+              LaunchConfig{5000, 256}));
+  BOOST_TEST(hg::selectLaunch(mi300x, light, wide.sharedPerThread(4)).dynamicSharedBytes == 4096U);
+  BOOST_TEST(hg::selectLaunch(mi300x, light, wide.persistent()).grid.x == 608U);
+  BOOST_TEST(hg::selectLaunch(mi300x, light, Work::rows(0, 64)).grid.volume() == 0U);
+  BOOST_TEST(
+      (hg::selectLaunch(h100, light, Work::rows(4, -1)).reason == LaunchReason::invalidWork));
+
+  // AMD counts a grid's threads in 32 bits, so the block shrinks to reach every row.
+  BOOST_TEST((hg::selectLaunch(mi300x, light, Work::rows(10'000'000, 50'000)) ==
+              LaunchConfig{10'000'000, 256}));
+  const Work endless = Work::rows(5'000'000'000, 64);
+  BOOST_TEST(contains(hg::explainLaunch(mi300x, light, endless), "stride over the rows"));
+  BOOST_TEST(threadsOf(hg::selectLaunch(mi300x, light, endless.gridStride())) == 304U * 2048);
+}
+
+BOOST_AUTO_TEST_CASE(a_launch_carries_the_shared_memory_that_the_kernel_is_known_to_need) {
+  hg::KernelAttributes kernel = light;
+  kernel.dynamicSharedBytes = 8192;
+  BOOST_TEST(hg::selectLaunch(mi300x, kernel, large).dynamicSharedBytes == 8192U);
+  BOOST_TEST(hg::selectLaunch(mi300x, kernel, large.sharedPerBlock(64)).dynamicSharedBytes == 64U);
 }
 
 BOOST_AUTO_TEST_CASE(a_share_of_the_device_bounds_the_grid) {
@@ -133,10 +202,10 @@ BOOST_AUTO_TEST_CASE(a_grid_is_made_of_whole_clusters) {
 
 BOOST_AUTO_TEST_CASE(blocks_take_the_shape_of_the_items) {
   const auto block = [](const Work& work) { return hg::selectLaunch(mi300x, light, work).block; };
-  BOOST_TEST((block(Work::items(4096, 4096)) == hg::Dim3(64, 8)));
-  BOOST_TEST((block(Work::items(4, 1'000'000)) == hg::Dim3(4, 128)));
-  BOOST_TEST((block(Work::items(1'000'000, 2)) == hg::Dim3(256, 2)));
-  BOOST_TEST((block(Work::items(256, 256, 256)) == hg::Dim3(64, 4, 2)));
+  BOOST_TEST((block(Work::items(4096, 4096)) == hg::Dim3(64, 4)));
+  BOOST_TEST((block(Work::items(4, 1'000'000)) == hg::Dim3(4, 64)));
+  BOOST_TEST((block(Work::items(1'000'000, 2)) == hg::Dim3(128, 2)));
+  BOOST_TEST((block(Work::items(256, 256, 256)) == hg::Dim3(64, 4)));
 
   hg::KernelAttributes fixed = light;
   fixed.requiredBlock = hg::Dim3(10, 10);
@@ -237,6 +306,8 @@ BOOST_AUTO_TEST_CASE(variants_rank_by_fit_spills_occupancy_and_size) {
   BOOST_TEST(before(smallTile, many, largeTile, many));
   BOOST_TEST(before(largeTile, {25'000, 256}, smallTile, many));
   BOOST_TEST(before(smallTile, {256, 256}, largeTile, {64, 256}));
+  BOOST_TEST(before(smallTile, {100'000, {32, 8}}, smallTile, {100'000, {2, 128}}));
+  BOOST_TEST(before(smallTile, {100'000, 128}, smallTile, {180'000, 64}));
   BOOST_TEST(hg::rateVariant(mi300x, smallTile, {456, 256}).balance == 0.75);
 }
 

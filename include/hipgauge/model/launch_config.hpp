@@ -11,7 +11,7 @@ enum class LaunchReason {
   noItems,           ///< There is nothing to do: the grid is empty.
   spread,            ///< The problem is small, so it is spread over the device.
   threadPerItem,     ///< Moderate blocks at good occupancy, a thread for each item.
-  fewWaves,          ///< A grid-stride launch of a few whole rounds of blocks.
+  fewWaves,          ///< A grid-stride launch of several whole rounds of blocks.
   resident,          ///< Every block is resident at once.
   costlyBlocks,      ///< Few large blocks, because each has a fixed cost.
   uneven,            ///< Many small blocks, so that the hardware evens out the load.

@@ -17,6 +17,23 @@ inline constexpr std::uint64_t bytesPerRegister = 4;
 inline constexpr double latencyWaves = 2;
 /// With fewer waves on a SIMD, a larger tile no longer pays.
 inline constexpr double fewestUsefulWaves = 4;
+/// A smaller block has too few threads to share its loads and its start among.
+inline constexpr std::uint64_t fewestSharingThreads = 128;
+
+/// Fewer threads for the same job each reuse more of what they load: for a square tile, by the
+/// square root.
+constexpr double loadsFactor(const LaunchConfig& config) noexcept {
+  return squareRoot(static_cast<double>(config.grid.volume()) *
+                    static_cast<double>(greater(config.block.volume(), fewestSharingThreads)));
+}
+
+/// Rows of a block that are shorter than a cache line of floats waste part of each line. Not every
+/// kernel reads along its rows, so this weighs little.
+constexpr double rowsFactor(const Dim3& block) noexcept {
+  const std::uint64_t line = lesser<std::uint64_t>(block.volume(), 32);
+  if (block.x >= line) return 1;
+  return squareRoot(squareRoot(squareRoot(static_cast<double>(line) / block.x)));
+}
 
 }  // namespace detail
 
@@ -64,12 +81,11 @@ struct VariantRating {
   const int waves = shape.wavesIn(threads);
   const double blockTimes =
       real(busiest) + real(rounds) * detail::latencyWaves * shape.simds / waves;
-  // Fewer threads for the same job each reuse more of what they load: for a square tile, by the
-  // square root. That gain ends where their registers leave a SIMD too few waves.
-  const double loads = detail::squareRoot(real(blocks) * real(threads));
+  // The gain of a larger tile ends where its registers leave a SIMD too few waves.
   const double pressure = detail::greater(detail::fewestUsefulWaves / model.wavesPerSimd(), 1.0);
   const double idleLanes = real(waves * shape.waveSize) / real(threads);
-  rating.cost = blockTimes / real(blocks) * loads * pressure * idleLanes;
+  rating.cost = blockTimes / real(blocks) * detail::loadsFactor(config) * pressure * idleLanes *
+                detail::rowsFactor(config.block);
   return rating;
 }
 

@@ -13,7 +13,8 @@ namespace detail {
 
 /// One round of blocks, by a named policy. HIP suggests the largest block that fits on AMD, and on
 /// NVIDIA the largest of those with the most resident threads.
-constexpr LaunchConfig namedPolicyLaunch(const LaunchSpace& space, Vendor vendor) noexcept {
+[[gnu::cold]] [[gnu::noinline]] constexpr LaunchConfig namedPolicyLaunch(const LaunchSpace& space,
+                                                                         Vendor vendor) noexcept {
   const bool hip = space.work().policy == LaunchPolicy::hip;
   int best = space.requiredThreads();
   int bestThreads = 0;
@@ -30,7 +31,8 @@ constexpr LaunchConfig namedPolicyLaunch(const LaunchSpace& space, Vendor vendor
 }
 
 /// The policies try only likely blocks. This tries every size, so "no launch" is never a guess.
-constexpr LaunchConfig anyLaunch(const LaunchSpace& space) noexcept {
+[[gnu::cold]] [[gnu::noinline]] constexpr LaunchConfig anyLaunch(
+    const LaunchSpace& space) noexcept {
   LaunchReason furthest = LaunchReason::noBlockAllowed;
   for (int threads = space.largest(); threads > 0; --threads) {
     if (!space.allows(threads)) continue;
@@ -42,7 +44,8 @@ constexpr LaunchConfig anyLaunch(const LaunchSpace& space) noexcept {
   return LaunchSpace::none(furthest);
 }
 
-/// `selectLaunch()`, given the kernel's model. Inlining all of it saves 40% of its time under GCC.
+/// `selectLaunch()`, given the kernel's model. Inlining the usual path saves 40% of its time under
+/// GCC. The rare ones are `noinline`, which keeps it quick to compile.
 [[gnu::flatten]] constexpr LaunchConfig chooseLaunch(const DeviceSpec& device,
                                                      const KernelAttributes& kernel,
                                                      const OccupancyModel& model,
@@ -52,7 +55,7 @@ constexpr LaunchConfig anyLaunch(const LaunchSpace& space) noexcept {
   const LaunchSpace space(device, kernel, model, work);
   LaunchConfig config = spec.policy != LaunchPolicy::balanced
                             ? namedPolicyLaunch(space, device.target.vendor())
-                        : spec.byRows ? rowsLaunch(space)
+                        : spec.byRows ? RowsPolicy(space).launch()
                                       : BalancedPolicy(space).launch();
   if (config.block.x == 0) config = anyLaunch(space);
   return config;

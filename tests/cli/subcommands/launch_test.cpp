@@ -37,8 +37,18 @@ BOOST_AUTO_TEST_CASE(every_flag_reaches_the_model) {
   BOOST_TEST(launchOf("1e8", {"--multiple-of", "100", "--max-block", "150"})["block"][0] == 100);
   BOOST_TEST(launchOf("1e8", {"--power-of-two", "--max-block", "200"})["block"][0] == 128);
   BOOST_TEST(launchOf("1e8", {"--policy", "hip"})["block"][0] == 1024);
-  BOOST_TEST(launchOf("1920x1080")["grid"] == json({30, 135, 1}));
+  BOOST_TEST(launchOf("1920x1080")["grid"] == json({30, 270, 1}));
   BOOST_TEST(launchOf("0")["grid"][0] == 0);
+}
+
+BOOST_AUTO_TEST_CASE(rows_get_a_block_each) {
+  const Outcome outcome = launch({"--rows", "4,096", "--width", "50000", "--max-block", "512",
+                                  "--shared-per-thread", "4", "--json"});
+  BOOST_TEST(json::parse(outcome.out)["kernels"][0]["launch"] ==
+             json::parse(R"({"grid": [4096, 1, 1], "block": [512, 1, 1],
+                             "dynamicSharedBytes": 2048, "reason": "rows"})"));
+  const Outcome striding = launch({"--rows", "1e7", "--width", "64", "--grid-stride"});
+  BOOST_TEST(contains(striding.out, "9,728 blocks of 64 threads"), striding.out);
 }
 
 BOOST_AUTO_TEST_CASE(people_get_a_line_for_one_kernel_and_a_table_for_many) {
@@ -82,6 +92,10 @@ BOOST_AUTO_TEST_CASE(bad_usage_names_the_flag) {
        {"-5", "1.5", "many", "3x", "1x2x3x4", "0x100", "99999999999999999999"}) {
     refused({"--items", items}, "--items");
   }
+  refused({"--rows", "8"}, "--width");
+  refused({"--width", "8"}, "--rows");
+  refused({"--rows", "8x8", "--width", "8"}, "--rows");
+  refused({"--rows", "8", "--width", "8", "--items", "64"}, "either --items");
   refused({"--items", "1", "--policy", "best"}, "highest-occupancy");
   refused({"--items", "1", "--device-percent", "50"}, "--grid-stride");
 }

@@ -20,18 +20,26 @@ namespace {
 struct Options {
   KernelQuery query;
   std::optional<std::array<std::uint64_t, 3>> items;
+  std::optional<std::uint64_t> rows, width;
   std::optional<std::size_t> sharedPerBlock, sharedPerThread;
   std::optional<int> multipleOf, atMost, percent;
   LaunchPolicy policy = LaunchPolicy::balanced;
   bool gridStride = false, persistent = false, powerOfTwo = false;
   bool costlyBlocks = false, uneven = false, json = false;
 
+  [[nodiscard]] Work extent() const {
+    if (items && (rows || width)) failUsage("give either --items, or --rows with --width");
+    if (items) return Work::items((*items)[0], (*items)[1], (*items)[2]);
+    if (rows && width) return Work::rows(*rows, *width);
+    if (rows || width) failUsage("--rows and --width go together: the rows, and the items in each");
+    failUsage("--items is required, or --rows with --width: what the launch has to cover");
+  }
+
   [[nodiscard]] Work work() const {
-    if (!items) failUsage("--items is required: how many items the launch has to cover");
     if (percent && !gridStride && !persistent) {
       failUsage("--device-percent needs --grid-stride or --persistent");
     }
-    Work work = Work::items((*items)[0], (*items)[1], (*items)[2])
+    Work work = extent()
                     .sharedPerBlock(sharedPerBlock.value_or(0))
                     .sharedPerThread(sharedPerThread.value_or(0))
                     .blockMultipleOf(multipleOf.value_or(1))
@@ -61,6 +69,11 @@ std::array<std::uint64_t, 3> parseItems(const std::string& text) {
     start = end + 1;
   }
   failUsage("--items takes a decimal count, or up to three as in 1920x1080, not '" + text + "'");
+}
+
+std::uint64_t parseSide(const char* flag, const std::string& text) {
+  if (const std::optional<std::uint64_t> count = parseCount(text)) return *count;
+  failUsage(fmt::format("{} takes a decimal count, not '{}'", flag, text));
 }
 
 LaunchPolicy parsePolicy(const std::string& name) {
@@ -198,12 +211,21 @@ void addLaunch(Program& program) {
   Command& command = program.add(
       "launch", "Choose a grid and a block, and say why",
       "hipgauge launch app --kernel saxpy --device mi300x --items 1000000\n"
+      "hipgauge launch app --kernel softmax --device mi300x --rows 4096 --width 768\n"
       "hipgauge launch --regs 24 --device mi250x --items 50000000 --grid-stride --costly-blocks");
   addQueryFlags(command, options->query);
   addTypedKernelFlags(command, options->query);
   command.custom(
       "-n,--items", "N", [options](const std::string& text) { options->items = parseItems(text); },
-      "Items to cover (required); 1920x1080 for two dimensions");
+      "Items to cover; 1920x1080 for two dimensions");
+  command.custom(
+      "--rows", "N",
+      [options](const std::string& text) { options->rows = parseSide("--rows", text); },
+      "Instead of --items: rows, each of which gets a block");
+  command.custom(
+      "--width", "N",
+      [options](const std::string& text) { options->width = parseSide("--width", text); },
+      "The items in each of the --rows");
   command.flag("--grid-stride", options->gridStride, "The kernel loops, so any grid is correct");
   command.flag("--persistent", options->persistent, "It loops, and all blocks must be resident");
   command.flag("--costly-blocks", options->costlyBlocks, "Hint: each block has a fixed cost");

@@ -20,16 +20,8 @@ class BalancedPolicy {
         // even out a grid that is resident all at once.
         costly_(space.work().costlyBlocks && !space.work().uneven),
         uneven_(space.work().uneven && !space.work().costlyBlocks && !space.staysResident()),
-        top_(blockNear(maxBlockThreads)),
-        capacity_(top_.threads * top_.resident) {
-    const OccupancyModel& model = space.model();
-    const int ceiling = model.wavesPerSimd() * model.shape().simds * space.waveSize();
-    for (int size = maxBlockThreads / 2; size >= space.waveSize() && capacity_ < ceiling;
-         size /= 2) {
-      const Block block = blockNear(size);
-      capacity_ = greater(capacity_, block.threads * block.resident);
-    }
-  }
+        table_(!uneven_ && space.hasTable()),
+        capacity_(space.capacity()) {}
 
   /// Not `ok()` if none of the usual blocks will do.
   [[nodiscard]] constexpr LaunchConfig launch() const noexcept {
@@ -51,22 +43,27 @@ class BalancedPolicy {
     int resident = 0;  ///< On one unit.
   };
 
-  static constexpr int largestShare = 1 << 28;  // no rule tells larger ones apart
+  static constexpr int largestShare = 1 << 28;  ///< No rule tells larger ones apart.
   /// Below this, starting blocks and what their threads set up together outweigh what is gained.
   static constexpr int smallBlock = 128;
+  static constexpr int mediumBlock = 256;
   static constexpr int smallCostlyBlock = 512;
-  static constexpr int blocksToOverlap = 4;  ///< On a unit, where blocks start and end at any time.
-  static constexpr int longUnevenRounds = 4;  ///< Past this, uneven items get the smallest block.
-  static constexpr int tailBlocks =
-      8;  ///< Past this many on a unit, the tail is too small to trim.
-  static constexpr int spareDivisor =
-      4;  ///< A power of two may exceed the share by this part of it.
+  /// On a unit, where blocks start and end at any time.
+  static constexpr int blocksToOverlap = 4;
+  /// Past this many on a unit, the tail is too small to trim.
+  static constexpr int tailBlocks = 8;
+  /// A power of two may exceed the share by this part of it.
+  static constexpr int spareDivisor = 4;
   static constexpr int unevenRoundFactor = 2;
-  static constexpr int itemsPerThreadStart =
-      64;  ///< Items that hide the cost of starting a thread.
-  static constexpr int mostRounds = 8;
+  static constexpr int mostRounds = 16;
+
+  // Items for each resident thread.
   static constexpr int fewestItemsPerThread = 2;
-  static constexpr int costlyItemsPerThread = 8;
+  static constexpr int longUnevenItems = 4;  ///< Past this, uneven items get the small block.
+  static constexpr int manyItemsPerThread = 8;
+  static constexpr int longImageItems = 16;
+  static constexpr int itemsPerRound = 16;                  ///< They hide a thread's start.
+  static constexpr int streamingItems = 3 * itemsPerRound;  ///< Two rounds gain nothing over one.
 
   struct Ratio {
     int part;
@@ -81,22 +78,39 @@ class BalancedPolicy {
   }
 
   [[nodiscard]] constexpr int smallestWorthwhile() const noexcept {
+    if (table_) return maxBlockThreads;
     return costly_ ? smallCostlyBlock : smallBlock;
   }
 
-  [[nodiscard]] constexpr int wantedThreads() const noexcept {
-    // A block frees its resources only when its last wave ends. Where blocks come and go, a unit
-    // should hold several, so that it stays busy meanwhile. Otherwise, the fewer the better.
-    int threads = maxBlockThreads;
-    if (uneven_ && share_ > longUnevenRounds * capacity_) {
-      threads = smallBlock;
-    } else if (uneven_ || (!costly_ && !space_.strides() && share_ > capacity_)) {
-      threads = capacity_ / blocksToOverlap;
+  /// Whether a looping kernel is long, and has no shared memory to set up. More rounds then cost
+  /// little, and they even out both the items and the units.
+  [[nodiscard]] constexpr bool streams() const noexcept {
+    return space_.strides() && share_ >= streamingItems * capacity_ && !costly_ &&
+           !space_.hasShared() && !space_.staysResident();
+  }
+
+  /// A block frees its resources only when its last wave ends, so a unit should hold several, and
+  /// stay busy meanwhile. Use the fewest if each has a fixed cost, or if all start together and
+  /// loop for long.
+  [[nodiscard]] constexpr int usualThreads() const noexcept {
+    if (costly_ || table_) return maxBlockThreads;
+    if (uneven_ && share_ > longUnevenItems * capacity_) return smallBlock;
+    if (space_.strides() && !uneven_ && !streams() && share_ > manyItemsPerThread * capacity_) {
+      return maxBlockThreads;
     }
+    if (space_.model().shape().unit != Unit::sm) return mediumBlock;
+    // NVIDIA starts blocks at a fixed rate, which holds back small ones that have little to do.
+    // A long loop starts few, and a large image is bound by memory first.
+    const bool image = space_.work().y > 1 || space_.work().z > 1;
+    const bool startsBind = !streams() && !(image && share_ > longImageItems * capacity_);
+    return lesser(capacity_ / blocksToOverlap, startsBind ? maxBlockThreads : mediumBlock);
+  }
+
+  [[nodiscard]] constexpr int wantedThreads() const noexcept {
     // A small problem gets a block for each unit: the next size up, if that can then be trimmed.
     const int busy = costly_ && space_.strides() ? share_ / fewestItemsPerThread : share_;
     const int spreading = canEvenOut() ? 2 * busy - 1 : busy + busy / spareDivisor;
-    return greater(lesser(threads, spreading), smallestWorthwhile());
+    return greater(lesser(usualThreads(), spreading), smallestWorthwhile());
   }
 
   [[nodiscard]] constexpr Block blockNear(int size) const noexcept {
@@ -110,7 +124,7 @@ class BalancedPolicy {
     int start = maxBlockThreads;
     while (start > wanted) start /= 2;
     for (int size = start; size >= space_.waveSize(); size /= 2) {
-      const Block block = size == maxBlockThreads ? top_ : blockNear(size);
+      const Block block = blockNear(size);
       if (isFullEnough(block)) return block;
     }
     Block block = blockNear(start);
@@ -120,7 +134,7 @@ class BalancedPolicy {
 
   /// Where blocks are costly, one of 768 threads beats three of 256.
   [[nodiscard]] constexpr Block enlarged(const Block& block, int wanted) const noexcept {
-    if (!costly_ || !canEvenOut() || block.threads >= wanted) return block;
+    if (!(costly_ || table_) || !canEvenOut() || block.threads >= wanted) return block;
     const Block larger = blockNear(capacity_ / divideUp(capacity_, wanted));
     return larger.threads > block.threads && isFullEnough(larger) ? larger : block;
   }
@@ -157,25 +171,28 @@ class BalancedPolicy {
 
   /// The most blocks to give a kernel that strides.
   [[nodiscard]] constexpr std::uint64_t stridingGrid(const Block& block) const noexcept {
-    const int resident = block.threads * block.resident;
     if (uneven_) {
-      const int itemsPerThread = share_ / resident;
+      const int itemsPerThread = share_ / (block.threads * block.resident);
       // More rounds shorten the tail and cost more starts. The sum of the two is least
       // when the rounds grow with the square root of the work.
       return onAllUnits(block.resident *
                         static_cast<int>(unevenRoundFactor * squareRoot(itemsPerThread + 1)));
     }
-    if (!costly_ && !space_.staysResident() && share_ >= 2 * itemsPerThreadStart * resident) {
-      // Once a thread's start is spread over many items, more rounds are nearly free, and they even
-      // out units that run at different speeds.
-      return onAllUnits(block.resident *
-                        lesser(share_ / (itemsPerThreadStart * resident), mostRounds));
+    if (streams()) {
+      const int rounds = share_ / (itemsPerRound * block.threads * block.resident);
+      return onAllUnits(block.resident * lesser(rounds, mostRounds));
     }
     // Half the wave slots hide latency. More threads are worth starting only with items to share.
     const int halfTheSlots = space_.model().shape().waveSlots() * space_.waveSize() / 2;
-    const int threads = greater(lesser(share_, halfTheSlots),
-                                share_ / (costly_ ? costlyItemsPerThread : fewestItemsPerThread));
-    if (!costly_) return onAllUnits(lesser(divideUp(threads, block.threads), block.resident));
+    const int threads =
+        greater(lesser(share_, halfTheSlots),
+                share_ / (costly_ || table_ ? manyItemsPerThread : fewestItemsPerThread));
+    if (!costly_) {
+      // A unit fills a table again only for two items to each of its words.
+      const int tables =
+          table_ ? greater(share_ / static_cast<int>(space_.fixedSharedBytes() / 2), 1) : noLimit;
+      return onAllUnits(lesser(lesser(divideUp(threads, block.threads), block.resident), tables));
+    }
     // A costly block should see two items in each thread, even if that idles half the device.
     const auto worthStarting =
         divideUp(space_.items(), fewestItemsPerThread * static_cast<std::uint64_t>(block.threads));
@@ -184,7 +201,7 @@ class BalancedPolicy {
   }
 
   [[nodiscard]] constexpr LaunchReason reason(bool severalRounds) const noexcept {
-    if (costly_) return LaunchReason::costlyBlocks;
+    if (costly_ || table_) return LaunchReason::costlyBlocks;
     if (uneven_) return LaunchReason::uneven;
     if (share_ < capacity_) return LaunchReason::spread;
     if (!space_.strides()) return LaunchReason::threadPerItem;
@@ -195,7 +212,7 @@ class BalancedPolicy {
   int share_;
   bool costly_;
   bool uneven_;
-  Block top_;  ///< The largest of the usual blocks.
+  bool table_;  ///< Each block probably fills or merges a table in shared memory.
   int capacity_;
 };
 

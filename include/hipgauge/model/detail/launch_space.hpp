@@ -121,6 +121,35 @@ class LaunchSpace {
     return static_cast<std::uint64_t>(blocksPerUnit(threads)) * static_cast<std::uint64_t>(units_);
   }
 
+  /// The most threads that one unit holds, in blocks whose size is near a power of two.
+  [[nodiscard]] constexpr int capacity() const noexcept {
+    const int ceiling = model_.wavesPerSimd() * model_.shape().simds * waveSize();
+    int most = 0;
+    for (int size = maxBlockThreads; size >= waveSize() && most < ceiling; size /= 2) {
+      const int threads = roundToWaves(size);
+      most = greater(most, threads * blocksPerUnit(threads));
+    }
+    return most;
+  }
+
+  /// Whether a grid of such blocks can reach every row. AMD counts a grid's threads in 32 bits.
+  [[nodiscard]] constexpr bool coversRows(int threads) const noexcept {
+    return nvidia_ || strides() || spec_.x <= UINT32_MAX / static_cast<std::uint32_t>(threads);
+  }
+
+  /// The shared memory that a block has whatever its size.
+  [[nodiscard]] constexpr std::size_t fixedSharedBytes() const noexcept {
+    return model_.totalShared(spec_.sharedFixed);
+  }
+
+  /// Whether that is enough to be a table, which each block has to fill or merge.
+  [[nodiscard]] constexpr bool hasTable() const noexcept { return fixedSharedBytes() >= 1024; }
+
+  /// Whether a block has any shared memory at all.
+  [[nodiscard]] constexpr bool hasShared() const noexcept {
+    return usesShared_ || fixedSharedBytes() != 0;
+  }
+
   /// Arranges `threads` threads in the work's dimensions: rows of about `width`, but no wider or
   /// taller than the items.
   [[nodiscard]] constexpr Dim3 shape(int threads, int width) const noexcept {
@@ -207,11 +236,11 @@ class LaunchSpace {
   static constexpr std::uint64_t maxGridHeight = 65535;
 
   [[nodiscard]] constexpr std::size_t sharedBytes(int threads) const noexcept {
-    return usesShared_ ? work_.dynamicSharedBytes(threads) : 0;
+    return dynamicSharedOf(kernel_, usesShared_ ? work_.dynamicSharedBytes(threads) : 0);
   }
 
   /// A grid that strides shrinks to whole clusters, and one with a thread per item grows.
-  [[nodiscard]] [[gnu::cold]] constexpr LaunchConfig inClusters(
+  [[nodiscard]] [[gnu::cold]] [[gnu::noinline]] constexpr LaunchConfig inClusters(
       LaunchConfig config, const Dim3& cluster) const noexcept {
     if (cluster.volume() == 0) return none(LaunchReason::partialCluster);
     Dim3& grid = config.grid;
@@ -240,8 +269,8 @@ class LaunchSpace {
   }
 
   /// The most blocks that a persistent grid, or one that shares the device, may have.
-  [[nodiscard]] constexpr std::uint64_t residentCap(int threads,
-                                                    std::size_t shared) const noexcept {
+  [[nodiscard]] [[gnu::noinline]] constexpr std::uint64_t residentCap(
+      int threads, std::size_t shared) const noexcept {
     const bool persistent = spec_.mapping == Mapping::persistent;
     const int perUnit =
         persistent ? model_.at(threads, shared).safeBlocks : model_.blocks(threads, shared);
