@@ -7,6 +7,7 @@
 #include <hipgauge/model/attributes.hpp>
 #include <hipgauge/model/devices.hpp>
 #include <hipgauge/model/launch_config.hpp>
+#include <hipgauge/model/rate_variant.hpp>
 #include <optional>
 #include <vector>
 
@@ -41,7 +42,7 @@ class Search {
 
   /// The index to time next, or none when all have been offered or recorded. Each comes at most
   /// once, and one that does not fit the device never does. It may be called again before a time
-  /// is recorded, to have several trials in flight.
+  /// is recorded, to have several trials in flight. Until the first time, it follows the ranking.
   [[nodiscard]] std::optional<std::size_t> next();
 
   /// Gives a candidate's time, in any one unit. It need not have come from `next()`, and a second
@@ -57,18 +58,26 @@ class Search {
   enum class State { misfit, fresh, offered, timed, failed };
 
   struct Entry {
+    VariantRating rating;
     State state = State::misfit;
     double time = 0;
-    double promise = 0;  ///< The fresh entry with the most is offered next.
+    double prior = 0;     ///< The slowness that the ranking suggests.
+    double slowness = 0;  ///< The same, corrected by the times so far.
+    double doubt = 0;     ///< The variance of `slowness`.
   };
 
-  void forecast();
+  [[nodiscard]] const Entry* rankedFirst(bool freshOnly) const noexcept;
+  [[nodiscard]] const Entry* fastest() const noexcept;
+  void advance(std::size_t index, State state);
+  void addInfluence(std::size_t trial);
+  void forecast(double leastTime);
 
   std::vector<Entry> entries_;
-  std::vector<std::size_t> ranking_;  ///< The indices that fit, best first.
-  std::vector<double> features_;      ///< A row for each of `ranking_`.
-  std::size_t changes_ = 0;           ///< Offers and records so far.
-  std::size_t forecastDue_ = 0;       ///< In `changes_`.
+  std::vector<double> features_;     ///< A row for each entry.
+  std::vector<std::size_t> trials_;  ///< The entries that the forecast learns from, in order.
+  std::vector<double> influences_;   ///< For each trial, its weight on every entry.
+  Start start_;
+  bool stale_ = false;  ///< `trials_` or their times have changed since the last forecast.
 };
 
 }  // namespace hipgauge

@@ -4,6 +4,7 @@ hipgauge_add_test(model
     launch_properties_test.cpp
     properties_test.cpp
     published_test.cpp
+    search_test.cpp
     select_launch_test.cpp
     tables_test.cpp
   SANITIZE undefined

@@ -1,7 +1,7 @@
 // Random kernels and work on every named device, judged by plain enumeration.
 #include <boost/test/unit_test.hpp>
+#include <hipgauge/detail/launch_candidates.hpp>
 #include <hipgauge/model.hpp>
-#include <hipgauge/tuning/detail/launch_search.hpp>
 #include <iterator>
 
 #include "model/dice.hpp"
@@ -18,6 +18,7 @@ struct Case {
   int multipleOf = 1;
   int atMost = 1024;
   bool powerOfTwo = false;
+  bool byRows = false;
   std::size_t perThread = 0;
   hg::Work work = hg::Work::items(1);
 
@@ -38,10 +39,13 @@ struct Case {
     powerOfTwo = dice.oneIn(4);
     if (dice.oneIn(3)) perThread = extent(dice, 1 << dice.between(1, 12));
 
-    work = hg::Work::items(items[0], items[1], items[2])
-               .blockMultipleOf(multipleOf)
-               .blockAtMost(atMost)
-               .sharedPerThread(perThread);
+    work = hg::Work::items(items[0], items[1], items[2]);
+    byRows = dimensions == 1 && dice.oneIn(2);
+    if (byRows) {
+      items[0] = extent(dice, 1 << dice.between(0, 21));
+      work = hg::Work::rows(items[0], dice.between(0, 1 << dice.between(0, 20)));
+    }
+    work = work.blockMultipleOf(multipleOf).blockAtMost(atMost).sharedPerThread(perThread);
     if (mapping != 0) work = mapping == 1 ? work.gridStride() : work.persistent();
     if (powerOfTwo) work = work.blockPowerOfTwo();
     if (dice.oneIn(3)) work = work.costlyBlocks();
@@ -63,7 +67,8 @@ struct Case {
   [[nodiscard]] bool isValid(const hg::LaunchConfig& config) const {
     const auto threads = static_cast<int>(config.block.volume());
     const std::uint64_t grid[] = {config.grid.x, config.grid.y, config.grid.z};
-    const std::uint64_t block[] = {config.block.x, config.block.y, config.block.z};
+    const std::uint64_t block[] = {byRows ? 1 : config.block.x, config.block.y, config.block.z};
+    if (byRows && !kernel.requiredBlock && config.block.x != config.block.volume()) return false;
     for (int axis = 0; axis < 3; ++axis) {
       const bool idleBlocks = grid[axis] == 0 || (grid[axis] - 1) * block[axis] >= items[axis];
       if (idleBlocks || (mapping == 0 && grid[axis] * block[axis] < items[axis])) return false;
@@ -96,22 +101,24 @@ BOOST_AUTO_TEST_CASE(a_launch_is_valid_and_none_is_missed) {
   BOOST_TEST((found > 2000 && found < 3900), found);
 }
 
-BOOST_AUTO_TEST_CASE(the_tuner_proposes_only_valid_launches_and_none_twice) {
+BOOST_AUTO_TEST_CASE(candidates_are_valid_and_distinct_and_a_shortlist_is_a_prefix) {
   hg::test::Dice dice(6);
   for (int round = 0; round < 300; ++round) {
     const Case c(dice);
     const hg::LaunchConfig first = hg::selectLaunch(c.device, c.kernel, c.work);
-    if (!first.ok()) continue;
-    hg::detail::LaunchSearch search(c.device, c.kernel, c.work, first,
-                                    [](const hg::LaunchConfig&) { return true; });
+    const std::vector<hg::Candidate> all = hg::detail::launchCandidates(c.device, c.kernel, c.work);
+    BOOST_TEST_REQUIRE(all.empty() != first.ok(), "round " << round);
+    if (all.empty()) continue;
+    BOOST_TEST((all.front().config == first));
     std::vector<hg::LaunchConfig> seen;
-    for (auto next = search.next(); next && seen.size() < 24; next = search.next()) {
-      BOOST_TEST_REQUIRE(c.isValid(*next), "round " << round);
-      BOOST_TEST_REQUIRE(std::count(seen.begin(), seen.end(), *next) == 0, "round " << round);
-      seen.push_back(*next);
-      search.record(*next, dice.between(1, 100));
+    for (const hg::Candidate& candidate : all) {
+      const bool fresh = std::count(seen.begin(), seen.end(), candidate.config) == 0;
+      BOOST_TEST_REQUIRE((fresh && c.isValid(candidate.config)), "round " << round);
+      seen.push_back(candidate.config);
     }
-    BOOST_TEST((seen.at(0) == first));
+    const auto few = hg::detail::launchCandidates(c.device, c.kernel, c.work, 5);
+    BOOST_TEST_REQUIRE(few.size() == std::min<std::size_t>(all.size(), 5));
+    BOOST_TEST((few.back().config == all[few.size() - 1].config));
   }
 }
 

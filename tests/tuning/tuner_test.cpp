@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <hipgauge/tuning.hpp>
+#include <nlohmann/json.hpp>
 #include <set>
 #include <thread>
 

@@ -1,8 +1,6 @@
-// The search and the contest, on made-up timings whose best is known.
+// The contest, on made-up timings whose best is known.
 #include <boost/test/unit_test.hpp>
-#include <cmath>
 #include <hipgauge/tuning/detail/contest.hpp>
-#include <hipgauge/tuning/detail/launch_search.hpp>
 
 #include "model/dice.hpp"
 
@@ -30,24 +28,6 @@ std::size_t winnerOf(const std::vector<double>& truth,
 }  // namespace
 
 BOOST_AUTO_TEST_SUITE(tuning_logic)
-
-BOOST_AUTO_TEST_CASE(the_search_walks_to_a_best_that_no_seed_is_near) {
-  const hg::KernelAttributes kernel{16, 0, 1024, 0};
-  const hg::Work work = hg::Work::items(50'000'000).gridStride();
-  const hg::DeviceSpec& device = hg::devices::h100;
-  hg::detail::LaunchSearch search(device, kernel, work, hg::selectLaunch(device, kernel, work),
-                                  [](const hg::LaunchConfig&) { return true; });
-  double best = 1e9;
-  for (int trial = 0; trial < 24; ++trial) {
-    const hg::LaunchConfig config = search.next().value_or(hg::LaunchConfig{});
-    // Least at 64 threads and half the resident blocks.
-    const double time = 1 + std::abs(std::log2(config.block.x / 64.0)) +
-                        std::abs(std::log2(config.grid.x / 2112.0));
-    search.record(config, time);
-    best = std::min(best, time);
-  }
-  BOOST_TEST(best == 1);
-}
 
 BOOST_AUTO_TEST_CASE(spikes_and_jitter_do_not_pick_the_winner) {
   hg::test::Dice dice(7);

@@ -4,14 +4,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <hipgauge/detail/launch_candidates.hpp>
 #include <hipgauge/runtime/detail/launch.hpp>
 #include <hipgauge/runtime/detail/planning.hpp>
 #include <hipgauge/runtime/dispatcher.hpp>
 #include <hipgauge/runtime/untyped_kernel.hpp>
+#include <hipgauge/search.hpp>
 #include <hipgauge/storage/detail/tuning_cache.hpp>
 #include <hipgauge/tuning/detail/contest.hpp>
 #include <hipgauge/tuning/detail/event_timer.hpp>
-#include <hipgauge/tuning/detail/launch_search.hpp>
 #include <hipgauge/tuning/detail/tuning_keys.hpp>
 #include <hipgauge/tuning/tuning_types.hpp>
 #include <optional>
@@ -52,16 +53,16 @@ class TuningJob {
     }
     if (isCapturing(stream_)) return {0, untimed, TuningSource::model};
 
-    LaunchSearch search(state.spec, state.planning, work, untimed, accept);
+    std::vector<TuningTrial> entrants{{0, untimed}};
+    for (const Candidate& candidate : launchCandidates(state.spec, state.planning, work)) {
+      const LaunchConfig& config = candidate.config;
+      if (config != untimed && accept(config)) entrants.push_back({0, config});
+    }
+    const bool cooperative =
+        persistent && state.gpu.cooperativeLaunch && state.function.offersCooperativeLaunch();
     const TuningResult result = compete(
-        [&](const std::vector<TuningTrial>& sofar) -> std::optional<VariantChoice> {
-          if (sofar.empty()) return VariantChoice{0, untimed};
-          search.record(sofar.back().config, sofar.back().microseconds);
-          const std::optional<LaunchConfig> config = search.next();
-          return config ? std::optional(VariantChoice{0, *config}) : std::nullopt;
-        },
-        [&](std::size_t /*variant*/) -> const UntypedKernel& { return kernel; },
-        persistent&& state.gpu.cooperativeLaunch&& state.function.offersCooperativeLaunch());
+        entrants, Search::Start::listed,
+        [&](std::size_t /*variant*/) -> const UntypedKernel& { return kernel; }, cooperative);
     const LaunchConfig& best = result.config;
     const bool whole = !persistent && best == space.launch(best.block, allBlocks, best.reason);
     keep(key, {best.block, whole ? 0 : best.grid.volume(), ""}, kernel.codeHash().has_value());
@@ -86,18 +87,10 @@ class TuningJob {
     }
     if (isCapturing(stream_)) return {untimed.variant, untimed.config};
 
-    // The model is seldom wrong by a factor of three.
-    auto candidate = ranking.begin();
-    const TuningResult result = compete(
-        [&](const std::vector<TuningTrial>& /*sofar*/) -> std::optional<VariantChoice> {
-          candidate = std::find_if(candidate, ranking.end(), [&](const VariantReport& report) {
-            return report.rating.cost <= 3 * untimed.rating.cost;
-          });
-          if (candidate == ranking.end()) return std::nullopt;
-          const VariantReport& report = *candidate++;
-          return VariantChoice{report.variant, report.config};
-        },
-        kernelOf, false);
+    std::vector<TuningTrial> entrants;
+    entrants.reserve(ranking.size());
+    for (const VariantReport& report : ranking) entrants.push_back({report.variant, report.config});
+    const TuningResult result = compete(entrants, Search::Start::rated, kernelOf, false);
     TuningEntry entry{result.config.block, 0, ""};
     bool hashed = true;
     for (const VariantReport& report : ranking) {
@@ -109,17 +102,26 @@ class TuningJob {
   }
 
  private:
-  using Propose = std::function<std::optional<VariantChoice>(const std::vector<TuningTrial>&)>;
-
   /// A live kernel can know less than the model assumes; `selectLaunch()` allows for that.
   static bool isResident(const UntypedKernel& kernel, const Work& work,
                          const LaunchConfig& config) {
     return clampToResident(stateOf(kernel), work, config) == config;
   }
 
-  /// Times what `propose` offers, up to the limit, and picks the winner.
-  [[nodiscard]] TuningResult compete(const Propose& propose, const KernelOf& kernelOf,
-                                     bool cooperative) const {
+  static Search searchAmong(const std::vector<TuningTrial>& entrants, Search::Start start,
+                            const KernelOf& kernelOf) {
+    std::vector<Candidate> candidates;
+    candidates.reserve(entrants.size());
+    for (const TuningTrial& entrant : entrants) {
+      candidates.push_back({stateOf(kernelOf(entrant.variant)).planning, entrant.config});
+    }
+    return {stateOf(kernelOf(entrants.front().variant)).spec, candidates, start};
+  }
+
+  /// Times the first entrant, which is the untimed choice, and then those that the search offers,
+  /// up to the limit. Picks the winner.
+  [[nodiscard]] TuningResult compete(const std::vector<TuningTrial>& entrants, Search::Start start,
+                                     const KernelOf& kernelOf, bool cooperative) const {
     std::vector<TuningTrial> trials;
     EventTimer timer(stream_, rerun_.reset());
     Contest contest(
@@ -131,11 +133,17 @@ class TuningJob {
               samples, launches);
         },
         options_.repeats, !rerun_.reset());
-    while (trials.size() < static_cast<std::size_t>(options_.maxTrials)) {
-      const std::optional<VariantChoice> choice = propose(trials);
-      if (!choice) break;
-      trials.push_back({choice->variant, choice->config, 0});
-      trials.back().microseconds = contest.enter();
+    Search search = searchAmong(entrants, start, kernelOf);
+    std::vector<bool> timed(entrants.size());
+    const std::size_t most = std::min(static_cast<std::size_t>(options_.maxTrials), timed.size());
+    while (trials.size() < most) {
+      // On a GPU that the tables lack, an entrant may run though the model says it does not fit.
+      const auto untried = std::find(timed.begin(), timed.end(), false) - timed.begin();
+      const std::size_t next =
+          trials.empty() ? 0 : search.next().value_or(static_cast<std::size_t>(untried));
+      timed[next] = true;
+      trials.push_back(entrants[next]);
+      search.record(next, std::max(contest.enter(), 0.0));
     }
     TuningTrial winner = trials[contest.decide()];
     winner.config.reason = LaunchReason::tuned;
