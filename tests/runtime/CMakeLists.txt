@@ -105,7 +105,8 @@ foreach(program runtime_test runtime_hip6_test runtime_hip7_test)
     add_dependencies(${program} twin_plugin)
   endif()
 endforeach()
-target_compile_definitions(runtime_objects PRIVATE TWIN_PLUGIN="$<TARGET_FILE:twin_plugin>")
+target_compile_definitions(runtime_objects PRIVATE TWIN_PLUGIN="$<TARGET_FILE:twin_plugin>"
+  HIPGAUGE_LLVM_BIN="${llvm_bin}")
 
 # The rest pins down what particular releases of HIP do, and the simulator is known to serve those.
 find_package(hip CONFIG REQUIRED)

@@ -2,9 +2,12 @@
 #include <dlfcn.h>
 
 #include <cstdio>
+#include <hipgauge/binary.hpp>
 
+#include "binary/forge.hpp"
 #include "fixtures.hpp"
 #include "kernels/global_functions.hpp"
+#include "support/process.hpp"
 
 using namespace hg::test;
 using hg::ErrorCode;
@@ -84,6 +87,33 @@ BOOST_AUTO_TEST_CASE(a_library_is_read_and_without_its_file_the_answer_is_an_upp
   const DeviceArray<int> value({0});
   const Dispatch packet = dispatchOf([&] { gone.launch({1, 1}, value.data()); });
   BOOST_TEST((simulated() ? packet.sharedBytes == 32'000 : value.toHost()[0] == 2));
+}
+
+// These runtimes load no packs. So the library keeps its code for HIP, under a name that we do not
+// look for, and only the pack can give us the descriptor.
+BOOST_AUTO_TEST_CASE(a_library_leads_to_its_kernel_pack) {
+  const TempDir folder;
+  const std::string plugin = readFile(TWIN_PLUGIN);
+  const std::string objcopy = HIPGAUGE_LLVM_BIN "/llvm-objcopy";
+  for (const hg::KernelInfo& kernel : hg::KernelTable::fromFile(TWIN_PLUGIN)) {
+    const std::string target(kernel.target);
+    const std::string object = plugin.substr(kernel.origin().offset, kernel.origin().size);
+    folder.write("twin_" + target + ".kpack",
+                 forge::kernelPack({{"twin.so#0", {{target, object}}}}));
+  }
+  const auto load = [&](const std::string& name) {
+    const std::string reference =
+        folder.write("reference", forge::packReference(name, "twin_@GFXARCH@.kpack"));
+    runOrThrow({objcopy, "--rename-section=.hip_fatbin=.hidden",
+                "--add-section=.rocm_kpack_ref=" + reference, TWIN_PLUGIN, folder / name});
+    void* library = dlopen((folder / name).c_str(), RTLD_NOW);
+    BOOST_TEST_REQUIRE(library != nullptr, name);
+    return kernelAt(reinterpret_cast<const void* (*)()>(dlsym(library, "otherTwin"))());
+  };
+  const auto packed = load("twin.so");
+  BOOST_TEST(packed.info().value().origin().member == "twin.so#0");
+  BOOST_TEST((packed.attributes().allocatedVgprs && packed.codeHash()));
+  BOOST_TEST((load("in-no-pack.so").occupancy(256).caveat == hg::Caveat::noDescriptor));
 }
 #endif
 

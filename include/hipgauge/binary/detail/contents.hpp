@@ -63,6 +63,7 @@ class UnreadableImages {
   /// Such as "offset 0x1000 and 1 more place: SPIR-V, which ... (for amdgcnspirv)".
   [[nodiscard]] std::vector<std::string> descriptions() const {
     std::vector<std::string> all;
+    all.reserve(groups_.size());
     for (const Group& group : groups_) all.push_back(describe(group));
     return all;
   }

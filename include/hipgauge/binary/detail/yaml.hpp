@@ -164,8 +164,9 @@ class YamlReader {
     }
     const std::size_t start = at_;
     std::size_t end = at_;
-    while (peek() != '\n' && !sees(":") && !(at_ != end && seesComment()) &&
-           !(inFlow && (peek() == ',' || peek() == ']' || peek() == '}'))) {
+    while (peek() != '\n' && !sees(":")) {
+      if (at_ != end && seesComment()) break;
+      if (inFlow && (peek() == ',' || peek() == ']' || peek() == '}')) break;
       if (!isBlank(text_[at_++])) end = at_;
     }
     if (end == start) fail("expected a value");

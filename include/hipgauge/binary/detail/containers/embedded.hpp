@@ -6,6 +6,7 @@
 #include <hipgauge/binary/detail/containers/inflate.hpp>
 #include <hipgauge/binary/detail/format.hpp>
 #include <hipgauge/binary/detail/limits.hpp>
+#include <initializer_list>
 #include <string_view>
 
 // Telling GPU code from chance bytes among a program's data, where nothing says that it is there.
@@ -52,10 +53,12 @@ inline constexpr std::size_t smallestImage = 64;
 [[nodiscard]] inline bool describesKernels(const Bytes& elf) {
   std::string_view body = elf.text().substr(0, elf.u64(40) != 0 ? elf.u64(40) : elf.size());
   body = body.substr(0, body.find("\177ELF", 1));
-  const auto holds = [body](const char* mark, std::size_t size) {
-    return body.find(mark, 0, size) != std::string_view::npos;
-  };
-  return holds("\40\0\0\0AMDGPU\0", 11) || holds("\12\0\0\0AMD\0", 8) || holds("\0.nv.info.", 10);
+  using namespace std::string_view_literals;
+  // The type and the owner of a metadata note, old and new, or the name of a cubin's section.
+  for (const std::string_view mark : {"\40\0\0\0AMDGPU\0"sv, "\12\0\0\0AMD\0"sv, "\0.nv.info."sv}) {
+    if (body.find(mark) != std::string_view::npos) return true;
+  }
+  return false;
 }
 
 [[nodiscard]] inline bool startsBundle(const Bytes& bytes) {
