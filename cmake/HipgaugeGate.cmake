@@ -1,8 +1,8 @@
 #[[
 hipgauge_add_gate(<target>
   [MAX_REGS <n>] [MAX_SPILLS <n>] [MAX_VGPR_SPILLS <n>] [MAX_SCRATCH <bytes>] [MAX_SHARED <bytes>]
-  [MIN_WAVES <n>] [BLOCK <threads>]
-  [KERNEL <pattern>] [GPU_TARGET <pattern>]
+  [MIN_WAVES <n>] [BLOCK <threads>] [DYNAMIC_SHARED <bytes>]
+  [KERNEL <pattern>] [GPU_TARGET <pattern>] [EXCLUDE <glob>...]
   [BASELINE <file>] [STRICT]
   [MARKDOWN <file>]
   [NAME <name>])                    default: <target>_gate; needed for a target's second gate
@@ -16,7 +16,7 @@ With BASELINE, building <name>_update writes the kernels' present figures to tha
 function(hipgauge_add_gate target)
   set(limits MAX_REGS MAX_SPILLS MAX_VGPR_SPILLS MAX_SCRATCH MAX_SHARED MIN_WAVES)
   cmake_parse_arguments(PARSE_ARGV 1 arg "STRICT"
-    "${limits};BLOCK;KERNEL;GPU_TARGET;BASELINE;MARKDOWN;NAME" "")
+    "${limits};BLOCK;DYNAMIC_SHARED;KERNEL;GPU_TARGET;BASELINE;MARKDOWN;NAME" "EXCLUDE")
   set(call "hipgauge_add_gate(${target})")
   # Release 1.0 had no gate on NVIDIA, so a project there may have no command, and must still build.
   if(HIPGAUGE_PLATFORM STREQUAL "nvidia" AND NOT TARGET hipgauge::cli)
@@ -31,7 +31,7 @@ function(hipgauge_add_gate target)
 
   set(check hipgauge::cli check ${binaries})
   set(checks_something ${arg_BASELINE})
-  foreach(keyword IN LISTS limits ITEMS BLOCK KERNEL GPU_TARGET)
+  foreach(keyword IN LISTS limits ITEMS BLOCK DYNAMIC_SHARED KERNEL GPU_TARGET)
     if(DEFINED arg_${keyword})
       string(TOLOWER ${keyword} flag)
       string(REPLACE "gpu_" "" flag ${flag})
@@ -42,6 +42,9 @@ function(hipgauge_add_gate target)
         set(checks_something TRUE)
       endif()
     endif()
+  endforeach()
+  foreach(glob IN LISTS arg_EXCLUDE)
+    list(APPEND check "--exclude=${glob}")
   endforeach()
   if(NOT checks_something)
     message(FATAL_ERROR "${call}: give a limit, such as MAX_SPILLS 0, or a BASELINE.")

@@ -1,8 +1,10 @@
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <boost/test/unit_test.hpp>
+#include <csignal>
 #include <filesystem>
 #include <hipgauge/storage/detail/tuning_cache.hpp>
 
@@ -116,6 +118,31 @@ BOOST_AUTO_TEST_CASE(a_corrupt_file_is_reported_once_kept_and_replaced) {
     BOOST_TEST(contains(warnings[0], path));
     ++serial;
     BOOST_TEST(readFile(path + ".corrupt" + (serial == 1 ? "" : std::to_string(serial))) == text);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_corrupt_file_on_a_full_disk_costs_one_warning_and_leaves_nothing_behind) {
+  // With room for the copy but not for the new file, and with room for neither.
+  for (const rlim_t room : {rlim_t{16}, rlim_t{0}}) {
+    warnings.clear();
+    writeFile(path, "[1, 2");
+    TuningCache cache = open();
+    rlimit usual{};
+    BOOST_TEST_REQUIRE(::getrlimit(RLIMIT_FSIZE, &usual) == 0);
+    const rlimit full{room, usual.rlim_max};
+    const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+    ::setrlimit(RLIMIT_FSIZE, &full);
+    for (const char* kernel : {"a", "b", "c"}) {
+      static_cast<void>(cache.find(keyOf(kernel)));
+      cache.store(keyOf(kernel), {64, 9, ""});
+    }
+    ::setrlimit(RLIMIT_FSIZE, &usual);
+    static_cast<void>(std::signal(SIGXFSZ, handler));
+    BOOST_TEST(warnings.size() == 1U);
+    BOOST_TEST(cache.find(keyOf("a")).has_value());
+    BOOST_TEST(readFile(path) == "[1, 2");
+    // The file and its lock.
+    BOOST_TEST(std::distance(std::filesystem::directory_iterator(dir.path()), {}) == 2);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hipgauge/detail/advice_text.hpp>
 #include <hipgauge/detail/occupancy_text.hpp>
 #include <hipgauge/explain.hpp>
 
@@ -12,7 +13,8 @@ HIPGAUGE_DETAIL_INLINE std::string explain(const Target& target, const KernelAtt
                                     : "does not fit: " + detail::misfitText(target, kernel, block,
                                                                             dynamicSharedBytes);
   const Advice advice = advise(target, kernel, block, dynamicSharedBytes);
-  for (const std::string& part : {detail::nextStepText(advice, now), detail::caveatText(now)}) {
+  for (const std::string& part :
+       {detail::adviceText(target, kernel, advice, now), detail::caveatText(now)}) {
     if (!part.empty()) text += "; " + part;
   }
   return text;

@@ -28,10 +28,30 @@ struct Headroom {
   std::size_t sharedBytes = 0;
 };
 
+/// Why a kernel spills, as far as its figures tell.
+enum class SpillCause {
+  launchBound,  ///< The launch bound leaves each thread too few registers.
+  registerCap,  ///< The compiler stopped short of what the bound allows, as a waves-per-EU hint
+                ///< asks.
+  liveValues,   ///< The kernel already has all the registers that a thread can have.
+  scalars,      ///< Only SGPRs spill.
+  calls,        ///< Nothing but a function that it calls can spill.
+};
+
+struct SpillAdvice {
+  SpillCause cause = SpillCause::liveValues;
+  int registers = 0;  ///< What the launch bound leaves each thread.
+  /// For `launchBound`: a bound that leaves room for the spilled registers, or as many as can be.
+  std::optional<int> smallerBound = std::nullopt;
+};
+
 struct Advice {
-  std::optional<NextStep> next = std::nullopt;      ///< None if no saving helps at this block size.
-  std::optional<Headroom> headroom = std::nullopt;  ///< None if the kernel does not fit.
-  std::optional<int> fullerBlock = std::nullopt;    ///< The nearest block with the most waves.
+  /// None if no saving helps at this block size, or if it would take registers from a kernel that
+  /// spills.
+  std::optional<NextStep> next = std::nullopt;
+  std::optional<Headroom> headroom = std::nullopt;   ///< None if the kernel does not fit.
+  std::optional<int> fullerBlock = std::nullopt;     ///< The nearest block with the most waves.
+  std::optional<SpillAdvice> spills = std::nullopt;  ///< Only if the kernel spills, or may.
 };
 
 namespace detail {
@@ -100,6 +120,37 @@ constexpr Headroom headroom(const Target& target, const OccupancyModel& model,
   return spare;
 }
 
+constexpr bool maySpill(const KernelAttributes& kernel) noexcept {
+  return kernel.vgprSpills.value_or(0) > 0 || kernel.sgprSpills.value_or(0) > 0 ||
+         kernel.spillsAreLowerBound.value_or(false);
+}
+
+/// For a kernel that `maySpill`.
+constexpr SpillAdvice spillAdvice(const Target& target, const KernelAttributes& kernel) noexcept {
+  const UnitShape shape(target, kernel);
+  const int most = target.row().hardware.maxVgprs;
+  const auto budgetAt = [&shape, most](int block) {
+    return lesser(shape.vgprs.budget(divideUp(shape.wavesIn(block), shape.simds)), most);
+  };
+  int bound = launchBoundOf(kernel);
+  const int budget = budgetAt(bound);
+  const int used = saneRegisters(kernel.numRegs);
+  const int spilled = lesser(kernel.vgprSpills.value_or(0), most);
+  if (spilled <= 0 && kernel.sgprSpills.value_or(0) > 0) return {SpillCause::scalars, budget};
+  // The compiler stops a few registers short of a cap.
+  if (budget < most && used <= budget && used >= budget * 7 / 8) {
+    while (budgetAt(bound) < lesser(used + greater(spilled, budget - used + 1), most) &&
+           bound > shape.waveSize) {
+      bound = roundUp(bound / 2, shape.waveSize);
+    }
+    return {SpillCause::launchBound, budget, std::optional<int>(bound)};
+  }
+  if (spilled <= 0) return {SpillCause::calls, budget};
+  // Most instructions can name only the first 256 registers.
+  const bool hasAll = used >= lesser(most * 7 / 8, 257);
+  return {hasAll ? SpillCause::liveValues : SpillCause::registerCap, budget};
+}
+
 }  // namespace detail
 
 /// What to change for more occupancy, and what can grow for free. The parameters are those of
@@ -115,6 +166,12 @@ constexpr Headroom headroom(const Target& target, const OccupancyModel& model,
   Advice advice;
   if (!now.limiters.empty()) {
     advice.next = detail::nextStep(target, kernel, block, dynamicSharedBytes);
+  }
+  if (detail::maySpill(kernel)) {
+    advice.spills = std::optional<SpillAdvice>(detail::spillAdvice(target, kernel));
+    if (advice.next && advice.next->fewerVgprs + advice.next->fewerSgprs > 0) {
+      advice.next = std::optional<NextStep>();
+    }
   }
   if (now.blocks > 0) {
     advice.headroom =

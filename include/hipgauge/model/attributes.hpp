@@ -41,6 +41,12 @@ struct KernelAttributes {
   /// is given no dynamic shared memory; any other amount replaces it.
   std::optional<std::size_t> dynamicSharedBytes = std::nullopt;
   std::optional<Dim3> clusterDims = std::nullopt;  ///< In blocks. A grid is made of whole clusters.
+  /// The kernel calls functions, and has scratch that its own spills do not explain. What those
+  /// functions spill is not in `vgprSpills` and `sgprSpills`.
+  std::optional<bool> spillsAreLowerBound = std::nullopt;
+  /// Whether the binary shows that a compiler wrote the kernel and counted all its registers. Only
+  /// then can those that are allocated but not stated be padding.
+  std::optional<bool> compilerWritten = std::nullopt;
 };
 
 }  // namespace hipgauge

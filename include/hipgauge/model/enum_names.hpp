@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hipgauge/model/advice.hpp>
 #include <hipgauge/model/attributes.hpp>
 #include <hipgauge/model/occupancy_result.hpp>
 
@@ -53,6 +54,17 @@ constexpr const char* toString(Caveat caveat) noexcept {
     case Caveat::specialMode: return "specialMode";
     case Caveat::fromRuntime: return "fromRuntime";
     case Caveat::overriddenDevice: return "overriddenDevice";
+  }
+  return "";
+}
+
+constexpr const char* toString(SpillCause cause) noexcept {
+  switch (cause) {
+    case SpillCause::launchBound: return "launchBound";
+    case SpillCause::registerCap: return "registerCap";
+    case SpillCause::liveValues: return "liveValues";
+    case SpillCause::scalars: return "scalars";
+    case SpillCause::calls: return "calls";
   }
   return "";
 }

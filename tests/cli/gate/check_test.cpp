@@ -14,7 +14,7 @@ BOOST_AUTO_TEST_CASE(each_limit_holds_at_its_value_and_fails_one_past) {
       {"--max-vgpr-spills", "3", "2", "VGPR spills 3"},
       {"--max-scratch", "12", "11", "scratch bytes 12"},
       {"--max-shared", "1KiB", "1023", "free 1 byte of LDS"},
-      {"--min-waves", "3", "4", "8 fewer VGPRs give 4 waves per SIMD"}};
+      {"--min-waves", "3", "4", "waves per SIMD 3, under the minimum of 4"}};
   for (const Words& limit : cases) {
     expect(runCli({"check", file, limit[0], limit[1]}), 0, {"check passed: 1 kernel"});
     expect(runCli({"check", file, limit[0], limit[2]}), 1,
@@ -41,7 +41,8 @@ BOOST_AUTO_TEST_CASE(a_binary_and_its_json_give_one_verdict) {
   const Outcome direct = runCli({"check", sampleBinary(), "--max-spills", "0", "--json"});
   expect(direct, 1);
   expectEqual(pick(direct.out, {"/name", "/target", "/findings/0/kind"}),
-              {"spills gfx1030 overLimit", "spills gfx90a:xnack- overLimit"});
+              {"calls gfx1030 unknown", "spills gfx1030 overLimit", "calls gfx90a:xnack- unknown",
+               "spills gfx90a:xnack- overLimit"});
   const std::string json = runCli({"inspect", sampleBinary(), "--json"}).out;
   BOOST_TEST(runCli({"check", "-", "--max-spills", "0", "--json"}, {json}).out == direct.out);
   expect(runCli({"check", "-", "--max-spills", "0"}, {readFile(sampleBinary())}), 1,
@@ -54,11 +55,11 @@ BOOST_AUTO_TEST_CASE(filters_select_by_target_and_name) {
     return runCli(flags);
   };
   expect(check({"--kernel", "tile<*>"}), 0, {"4 kernels"});
-  expect(check({"--target", "GFX90A"}), 1, {"1 failure among 5 kernels"});
+  expect(check({"--target", "GFX90A"}), 1, {"2 failures among 5 kernels"});
   expect(check({"--target", "gfx10*", "-k", "calls", "-k", "spills"}), 1,
-         {"1 failure among 2 kernels"});
+         {"2 failures among 2 kernels"});
   expect(check({"--target", "gfx90a:xnack+"}), 1, {"no kernels were found"});
-  expect(check({"--kernel", "misspelt"}), 1, {"no kernels were found", "matches 'misspelt'"});
+  expect(check({"--kernel", "misspelt"}), 2, {"matches 'misspelt'"});
 }
 
 BOOST_AUTO_TEST_CASE(what_cannot_be_known_fails) {
@@ -113,10 +114,10 @@ BOOST_AUTO_TEST_CASE(names_stay_text_in_markdown_and_on_the_terminal) {
       runCli({"check", file, "--max-spills", "0", "--markdown", *this / "summary.md"});
   expect(outcome, 1, {"a|b`c\\x0a@team <img>\\x1b[2J"});
   const Words lines = splitLines(readFile(*this / "summary.md"));
-  BOOST_TEST_REQUIRE(lines.size() == 5U);
+  BOOST_TEST_REQUIRE(lines.size() == 11U);
   BOOST_TEST(lines[0] == "### hipgauge check failed: 1 failure among 1 kernel");
   BOOST_TEST(
-      contains(lines[4], "| `` a\\|b`c\\x0a@team <img>\\x1b[2J `` | ` gfx942 ` | **Fails**"));
+      contains(lines[6], "| `` a\\|b`c\\x0a@team <img>\\x1b[2J `` | ` gfx942 ` | **Fails**"));
 }
 
 BOOST_AUTO_TEST_CASE(markdown_fits_a_comment_and_may_go_to_a_redirected_stream) {

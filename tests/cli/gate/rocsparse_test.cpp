@@ -26,6 +26,8 @@ BOOST_AUTO_TEST_CASE(check_names_exactly_the_kernels_that_llvm_says_spill) {
   const nlohmann::json report = nlohmann::json::parse(outcome.out);
   std::set<std::string> named;
   for (const nlohmann::json& kernel : report.at("kernels")) {
+    // The others call functions, whose spills no note states.
+    if (kernel.at("findings").at(0).at("kind") != "overLimit") continue;
     named.insert(kernel.at("target").get<std::string>() + " " +
                  kernel.at("name").get<std::string>() + " " +
                  kernel.at("findings").at(0).at("value").dump());
@@ -40,7 +42,7 @@ BOOST_AUTO_TEST_CASE(a_whole_library_equals_its_own_baseline) {
   const std::string baseline = folder / "baseline.json";
   BOOST_TEST(runCli({"check", HIPGAUGE_ROCSPARSE, "--baseline", baseline, "--update"}).status == 0);
   BOOST_TEST(runCli({"check", HIPGAUGE_ROCSPARSE, "--baseline", baseline, "--strict"}).out ==
-             "check passed: 88,137 kernels\n");
+             "check passed: 88,137 kernels; 1 file checked, 0 with no GPU code, 0 not checked\n");
   BOOST_TEST(contains(runCli({"diff", baseline, HIPGAUGE_ROCSPARSE}).out,
                       "0 changed (0 lost occupancy), 0 added, 0 removed"));
 }

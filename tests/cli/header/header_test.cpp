@@ -83,7 +83,8 @@ BOOST_AUTO_TEST_CASE(nothing_is_written_from_bad_input) {
   const std::string partial =
       usageFile(*this, "a.json", {{"k", 8, 0, 0, "gfx942", R"({"maxThreadsPerBlock": null})"}});
   expect(runCli({"header", partial, "-o", output}), 2, {"'k' lacks"});
-  expect(runCli({"header", sampleBinary(), "-k", "misspelt", "-o", output}), 2, {"no kernels"});
+  expect(runCli({"header", sampleBinary(), "-k", "misspelt", "-o", output}), 2,
+         {"no kernel matches"});
   expect(runCli({"header", sampleBinary(), "--namespace", "a {} b", "-o", output}), 2,
          {"namespace"});
   expect(runCli({"header", partial, "-o", partial}), 2, {"overwrite"});

@@ -74,8 +74,8 @@ BOOST_AUTO_TEST_CASE(every_subcommand_suggests_a_name) {
   commands.insert(commands.end(), {{"report", "-o", "-"}, {"header"}, {"diff", file}});
   for (const Words& command : commands) {
     const Outcome outcome = runOn(command, {file, "--kernel", "gemn"});
-    expect(outcome, command[0] == "check" ? 1 : 2, {"matches 'gemn'; did you mean gemm"});
-    expect(runOn(command, {file, "--target", "gfx1100"}), outcome.status,
+    expect(outcome, 2, {"matches 'gemn'; did you mean gemm"});
+    expect(runOn(command, {file, "--target", "gfx1100"}), command[0] == "check" ? 1 : 2,
            {"no kernels for gfx1100 in its code for gfx942, gfx90a and gfx1030"});
   }
 }
@@ -106,7 +106,7 @@ BOOST_AUTO_TEST_CASE(what_is_not_stated_stays_unknown) {
                    {"/numRegs", "/localSizeBytes", "/maxThreadsPerBlock", "/origin", "/arguments"}),
               {"128 null null null null", "null null null null null"});
   BOOST_TEST(splitLines(runCli({"inspect", file, "--csv"}).out).at(1) ==
-             ",gfx942,bare,,,,,,,,,,,,,,,,bare,,");
+             ",gfx942,bare,,,,,,,,,,,,,,,,bare,,,,,,");
   const std::string row = splitLines(runCli({"inspect", file}).out).at(1);
   BOOST_TEST(!contains(row, "0"), row);
 

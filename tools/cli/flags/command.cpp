@@ -7,6 +7,7 @@
 #include <hipgauge/detail/nearest.hpp>
 #include <hipgauge/detail/wording.hpp>
 #include <hipgauge/error.hpp>
+#include <hipgauge/storage/detail/atomic_file.hpp>
 
 #include "flags/numbers.hpp"
 #include "output/terminal.hpp"
@@ -18,7 +19,11 @@ void failUsage(const std::string& message) { throw Error(ErrorCode::invalidArgum
 void refuseToOverwriteInput(const std::string& output, const std::vector<std::string>& inputs) {
   for (const std::string& input : inputs) {
     std::error_code absent;
-    if (std::filesystem::equivalent(input, output, absent)) {
+    // An input such as a new baseline does not exist yet.
+    const bool isFile = !input.empty() && !output.empty() && input != "-" && output != "-";
+    if (isFile && (std::filesystem::equivalent(input, output, absent) ||
+                   (!std::filesystem::exists(input, absent) && !absent &&
+                    detail::destinationOf(input) == detail::destinationOf(output)))) {
       failUsage(output + ": the output would overwrite an input");
     }
   }
@@ -140,12 +145,17 @@ int Program::run(std::vector<std::string> arguments) {
     static_cast<void>(std::fputs(app_->help().c_str(), stderr));
     return exitBadInput;
   }
+  std::string typed;
+  for (const std::string& argument : arguments) typed += " " + argument;
   try {
     parseAndRun(std::move(arguments));
   } catch (const CLI::Success& request) {
     app_->exit(request);
   } catch (const CLI::ParseError& error) {
     printError(std::string(error.what()) + " (see --help)");
+    return exitBadInput;
+  } catch (const std::bad_alloc&) {
+    printError("out of memory while running: hipgauge" + typed);
     return exitBadInput;
   } catch (const std::exception& error) {
     printError(error.what());

@@ -12,7 +12,6 @@ namespace {
 
 using detail::FieldReader;
 using detail::Json;
-using detail::jsonOf;
 using detail::jsonText;
 using detail::mentions;
 using detail::nearestNames;
@@ -38,6 +37,7 @@ LimitRule readLimitRule(const Json& object, const std::string& path, std::size_t
   std::vector<std::string> known{"target", "kernel", "note"};
   LimitRule rule;
   fields.read("target", rule.filter.target);
+  rule.filter.resolveDevice();
   if (std::string pattern; fields.read("kernel", pattern)) rule.filter.kernels = {pattern};
   for (const auto& [key, member] : limitKeys) {
     known.emplace_back(key);
@@ -57,16 +57,18 @@ std::vector<std::string> baselineEntryKeys() {
 }
 
 std::string formatBaselineEntry(const KernelKey& key, const BaselineEntry& entry) {
-  std::string text = "{\"target\": " + (key.target.empty() ? "null" : jsonText(key.target)) +
-                     ", \"name\": " + jsonText(key.name);
+  detail::JsonWriter json(nullptr);
+  json.beginObject();
+  detail::writeTextOrNull(json, "target", key.target);
+  json.member("name", key.name);
   for (const FigureInfo& info : allFigures) {
     const Amount& amount = entry.figures[info.figure];
     if (!amount || info.weight == Weight::neutral) continue;
-    text.append(", \"").append(info.key).append("\": ");
-    text += info.figure == Figure::dynamicStack ? jsonOf(*amount != 0) : jsonOf(*amount);
+    info.isFlag() ? json.member(info.key, *amount != 0) : json.member(info.key, *amount);
   }
-  if (!entry.note.empty()) text += ", \"note\": " + jsonText(entry.note);
-  return text + "}";
+  if (!entry.note.empty()) json.member("note", entry.note);
+  json.end();
+  return std::string(json.text());
 }
 
 }  // namespace
@@ -97,13 +99,17 @@ Baseline parseBaseline(std::string text, const std::string& path) {
   const auto fail = [&](const std::string& cause) {
     throw Error(ErrorCode::badFormat, path + ": " + cause);
   };
-  refuseUnknownKeys(document, {"schemaVersion", "limits", "kernels", "note"}, fail);
-  for (const std::string list : {"limits", "kernels"}) {
+  refuseUnknownKeys(document, {"schemaVersion", "limits", "exclude", "kernels", "note"}, fail);
+  for (const std::string list : {"limits", "exclude", "kernels"}) {
     if (document.contains(list) && !document[list].is_array())
       fail("\"" + list + "\" is not a list");
   }
   for (const Json& rule : document["limits"]) {
     baseline.rules.push_back(readLimitRule(rule, path, baseline.rules.size()));
+  }
+  for (const Json& glob : document["exclude"]) {
+    if (!glob.is_string()) fail("\"exclude\" has " + jsonText(glob) + ", which is not a string");
+    baseline.excludedFiles.push_back(glob.get<std::string>());
   }
   return baseline;
 }

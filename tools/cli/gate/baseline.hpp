@@ -38,6 +38,7 @@ struct KernelKey {
 
 struct Baseline {
   std::vector<LimitRule> rules;
+  std::vector<std::string> excludedFiles;  ///< As for `--exclude`.
   std::map<KernelKey, BaselineEntry> entries;
   BaselineLayout layout;  ///< Its comments are those that belong to no entry.
 };

@@ -6,10 +6,11 @@
 
 #include "gate/baseline.hpp"
 #include "gate/limits.hpp"
+#include "input/coverage.hpp"
 
 namespace hipgauge::cli {
 
-/// The findings about one kernel. Those about a baseline's rule, or the whole check, have no name.
+/// The findings about one kernel. Those about a file, a rule or the whole check have no name.
 struct KernelFindings {
   KernelRecord kernel;
   std::vector<Finding> findings;
@@ -20,6 +21,9 @@ struct CheckReport {
   std::size_t kernelCount = 0;
   std::size_t failureCount = 0;
   std::vector<KernelFindings> entries;  ///< Failures first.
+  std::size_t unlimitedCount = 0;       ///< Kernels that no limit and no entry applies to.
+  Coverage files;
+  std::vector<std::string> assumptions;  ///< What a kernel's passing rests on, but nothing states.
 
   [[nodiscard]] bool passed() const noexcept { return failureCount == 0; }
 };
@@ -36,11 +40,12 @@ struct CheckOptions {
 std::size_t updateBaseline(Baseline& baseline, const std::vector<KernelRecord>& kernels,
                            const CheckOptions& options);
 
-/// "check failed: 3 failures among 12 kernels".
+/// "check failed: 3 failures among 12 kernels". `Coverage::text()` has the files.
 std::string summaryText(const CheckReport& report);
 
 /// Holds each kernel to its limits and to its entry in the baseline, which may be empty.
-CheckReport checkKernels(const std::vector<KernelRecord>& kernels, const Baseline& baseline,
-                         const CheckOptions& options);
+/// `files` says what the kernels came from, and what could not be read.
+CheckReport checkKernels(const std::vector<KernelRecord>& kernels, Coverage files,
+                         const Baseline& baseline, const CheckOptions& options);
 
 }  // namespace hipgauge::cli

@@ -160,17 +160,24 @@ std::string changesText(const KernelChange& entry) {
   const auto add = [&text](const std::string& part) {
     text.append(text.empty() ? "" : ", ").append(part);
   };
+  const Figures& present = entry.change == Change::added ? entry.after : entry.before;
+  const auto growth = [&entry](Figure figure) {
+    return worsening(figure, entry.before[figure], entry.after[figure]);
+  };
   for (const FigureInfo& info : allFigures) {
-    const Amount& before = entry.before[info.figure];
-    const Amount& after = entry.after[info.figure];
-    const std::int64_t only = (entry.change == Change::added ? after : before).value_or(0);
-    if (worsening(info.figure, before, after) != 0) {
-      add(changeText(info, before, after));
-    } else if (entry.change >= Change::added && only != 0 && info.weight != Weight::neutral) {
-      add(info.label + (info.figure == Figure::dynamicStack ? "" : " " + grouped(only)));
+    // Nearly always, the registers in use are those stated.
+    if (info.figure == Figure::registersInUse && growth(info.figure) == growth(Figure::numRegs)) {
+      continue;
+    }
+    if (growth(info.figure) != 0) {
+      add(changeText(info, *entry.kernel, entry.before, entry.after));
+    } else if (entry.change >= Change::added && present[info.figure].value_or(0) != 0 &&
+               (info.weight != Weight::neutral || info.isFlag())) {
+      add(info.labelFor(*entry.kernel) + (info.isFlag() ? "" : " " + amountText(info, present)));
     }
   }
-  return text;
+  const std::string trade = tradeText(entry.before, entry.after);
+  return trade.empty() ? text : text + " (" + trade + ")";
 }
 
 std::string summaryText(const Diff& diff) {

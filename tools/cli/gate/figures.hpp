@@ -7,6 +7,7 @@
 #include <hipgauge/storage/detail/kernel_record.hpp>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace hipgauge::cli {
 
@@ -25,6 +26,8 @@ enum class Figure {
   numSgprs,
   maxThreadsPerBlock,
   waveSize,
+  registersInUse,
+  spillsAreLowerBound,
 };
 
 /// What a change to a figure means.
@@ -39,22 +42,42 @@ using Amount = std::optional<std::int64_t>;
 
 struct FigureInfo {
   Figure figure;
-  const char* key;    ///< In JSON.
-  const char* label;  ///< For people.
+  std::string_view key;  ///< In JSON.
+  const char* label;     ///< For people.
   Weight weight;
-  Amount (*statedBy)(const KernelRecord&) = nullptr;
+  const char* nvidiaLabel = nullptr;  ///< Where NVIDIA's users know it by another.
+
+  [[nodiscard]] const char* labelFor(const KernelRecord& record) const;
+  [[nodiscard]] bool isFlag() const noexcept {
+    return figure == Figure::dynamicStack || figure == Figure::spillsAreLowerBound;
+  }
 };
 
-inline constexpr std::size_t figureCount = static_cast<std::size_t>(Figure::waveSize) + 1;
+inline constexpr std::size_t figureCount =
+    static_cast<std::size_t>(Figure::spillsAreLowerBound) + 1;
 
 /// In the order of `Figure`.
 extern const std::array<FigureInfo, figureCount> allFigures;
+
+inline const FigureInfo& infoOf(Figure figure) {
+  return allFigures.at(static_cast<std::size_t>(figure));
+}
+
+bool isNvidia(const KernelRecord& record);
 
 struct Figures {
   std::array<Amount, figureCount> values;
 
   Amount& operator[](Figure figure) { return values[static_cast<std::size_t>(figure)]; }
   const Amount& operator[](Figure figure) const { return values[static_cast<std::size_t>(figure)]; }
+
+  /// VGPR and SGPR spills together, as far as they are known.
+  [[nodiscard]] std::int64_t spills() const {
+    return (*this)[Figure::vgprSpills].value_or(0) + (*this)[Figure::sgprSpills].value_or(0);
+  }
+  [[nodiscard]] bool spillsAreLowerBound() const {
+    return (*this)[Figure::spillsAreLowerBound] == 1;
+  }
 };
 
 /// How much worse `now` is than `before`: negative if it is better, and 0 if either is unknown.
@@ -63,8 +86,15 @@ std::int64_t worsening(Figure figure, const Amount& before, const Amount& now);
 /// Keeps the worse of each figure. One that either lacks is unknown.
 void keepWorst(Figures& worst, const Figures& other);
 
+/// "1,024", "yes", "unknown", or "12+" for spills that are a lower bound.
+std::string amountText(const FigureInfo& info, const Figures& figures);
+
 /// "waves per SIMD 4 -> 3".
-std::string changeText(const FigureInfo& info, const Amount& before, const Amount& now);
+std::string changeText(const FigureInfo& info, const KernelRecord& record, const Figures& before,
+                       const Figures& now);
+
+/// Names a change that gives up waves for fewer spills, or the reverse. Otherwise empty.
+std::string tradeText(const Figures& before, const Figures& now);
 
 /// A kernel on its target at the block size at which it is judged.
 struct JudgedLaunch {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cctype>
 #include <hipgauge/binary/demangle.hpp>
 #include <hipgauge/detail/printable.hpp>
 #include <set>
@@ -10,6 +12,21 @@
 #include "output/terminal.hpp"
 
 namespace hipgauge::cli {
+namespace {
+
+/// `word` as one word of a POSIX shell.
+std::string shellWord(std::string_view word) {
+  const auto isPlain = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+           std::string_view("_./:+-").find(c) != std::string_view::npos;
+  };
+  if (std::all_of(word.begin(), word.end(), isPlain)) return std::string(word);
+  std::string text = "'";
+  for (const char c : word) text += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return text + "'";
+}
+
+}  // namespace
 
 void writeFindings(JsonWriter& json, const CheckReport& report) {
   for (const KernelFindings& entry : report.entries) {
@@ -38,7 +55,9 @@ void printFindings(const KernelFindings& entry) {
   const std::string label =
       entry.fails ? styled("FAIL", Style::red) : styled("note", Style::yellow);
   if (kernel.name.empty()) {
-    fmt::print("{} {}\n", label, detail::printable(entry.findings.at(0).message));
+    const Finding& only = entry.findings.at(0);
+    fmt::print("{} {}\n", label, detail::printable(only.message));
+    if (!only.fix.empty()) fmt::print("       fix: {}\n", only.fix);
     return;
   }
   const std::string& place = entry.kernel.location.empty() ? kernel.file : entry.kernel.location;
@@ -51,6 +70,20 @@ void printFindings(const KernelFindings& entry) {
     if (!finding.fix.empty() && fixes.insert(finding.fix).second)
       fmt::print("       fix: {}\n", finding.fix);
   }
+}
+
+std::string whyCommand(const KernelFindings& entry) {
+  const KernelUsage& kernel = entry.kernel.usage;
+  const auto isFailure = [](const Finding& finding) { return finding.isFailure(); };
+  if (kernel.name.empty() || kernel.target.rfind("gfx", 0) != 0 ||
+      std::none_of(entry.findings.begin(), entry.findings.end(), isFailure)) {
+    return {};
+  }
+  const bool hasPath = !kernel.file.empty() && kernel.file != "<stdin>";
+  return fmt::format(
+      "hipgauge why {} --kernel {} --target {}",
+      hasPath ? shellWord((kernel.file[0] == '-' ? "./" : "") + kernel.file) : "PATH",
+      shellWord(kernel.name), shellWord(kernel.target));
 }
 
 }  // namespace hipgauge::cli

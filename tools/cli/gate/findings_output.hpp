@@ -12,4 +12,7 @@ void writeFindings(JsonWriter& json, const CheckReport& report);
 /// Prints a kernel's findings, and each distinct fix.
 void printFindings(const KernelFindings& entry);
 
+/// The `hipgauge why` command for a kernel that failed on AMD code. Otherwise empty.
+std::string whyCommand(const KernelFindings& entry);
+
 }  // namespace hipgauge::cli

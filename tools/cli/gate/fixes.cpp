@@ -1,6 +1,6 @@
 #include "gate/fixes.hpp"
 
-#include <hipgauge/detail/occupancy_text.hpp>
+#include <hipgauge/detail/advice_text.hpp>
 #include <hipgauge/detail/wording.hpp>
 #include <hipgauge/model.hpp>
 
@@ -10,10 +10,7 @@ namespace {
 using detail::Allocation;
 using detail::allocationOf;
 using detail::counted;
-using detail::divideUp;
-using detail::greater;
-using detail::lesser;
-using detail::maxBlockThreads;
+using detail::maySpill;
 using detail::misfitText;
 using detail::nextStep;
 using detail::nextStepText;
@@ -58,29 +55,21 @@ std::string wavesFix(const KernelRecord& record, std::optional<int> block, std::
   const std::string at = "at " + counted(threads, "thread") + " per block, ";
   Advice advice;
   advice.next = stepsTo(target, kernel, threads, wanted);
+  if (maySpill(kernel) && advice.next && advice.next->fewerVgprs + advice.next->fewerSgprs > 0) {
+    return spillFix(record) +
+           ". More waves would be a trade for more spills: keep fewer values live, or accept these "
+           "waves";
+  }
   const std::string step = nextStepText(advice, now);
   return at + (step.empty() ? "no saving gives that many waves: change the block size" : step);
 }
 
-std::string vgprSpillFix(const KernelRecord& record) {
-  std::string liveValues = "keep fewer values live (smaller tiles, less unrolling)";
-  const std::optional<Target> target = findTarget(record.usage.target);
-  if (!target || !record.isComplete()) return liveValues;
-  const KernelAttributes& kernel = record.usage.attributes;
-  const UnitShape shape(*target, kernel);
-  const int bound =
-      lesser(greater(kernel.maxThreadsPerBlock, 1), static_cast<int>(maxBlockThreads));
-  const int most = registerBudget(*target, 1, shape.waveSize).value_or(0);
-  const int budget =
-      registerBudget(*target, divideUp(shape.wavesIn(bound), shape.simds), shape.waveSize)
-          .value_or(most);
-  // The compiler stops a few registers short of a cap.
-  if (kernel.numRegs < budget * 7 / 8) {
-    return liveValues + ", or ask for fewer waves in __launch_bounds__ or amdgpu_waves_per_eu";
+std::string registersFix(const KernelRecord& record, std::int64_t excess) {
+  if (!maySpill(record.usage.attributes)) {
+    return "free " + counted(excess, "register") + " by keeping fewer values live";
   }
-  if (budget == most) return liveValues;
-  return liveValues + ", or declare smaller __launch_bounds__: " + counted(bound, "thread") +
-         " leave each " + counted(budget, "register");
+  return spillFix(record) +
+         ". A tighter cap would only spill more: keep fewer values live, or raise the limit";
 }
 
 constexpr const char* dynamicStackFix =
@@ -88,17 +77,29 @@ constexpr const char* dynamicStackFix =
 
 std::string scratchFix(const KernelRecord& record) {
   const KernelAttributes& kernel = record.usage.attributes;
-  if (kernel.vgprSpills.value_or(0) > 0) return vgprSpillFix(record);
+  if (kernel.vgprSpills.value_or(0) > 0) return spillFix(record);
   if (kernel.dynamicStack.value_or(false)) return dynamicStackFix;
+  if (kernel.spillsAreLowerBound.value_or(false)) return spillFix(record);
   return "index private arrays with constants or move them to shared memory, and inline calls";
 }
 
 }  // namespace
 
 std::string spillFix(const KernelRecord& record) {
-  return record.usage.attributes.vgprSpills.value_or(0) > 0
-             ? vgprSpillFix(record)
-             : "keep fewer uniform values live (kernel arguments, pointers, branch conditions)";
+  const std::optional<Target> target = findTarget(record.usage.target);
+  const KernelAttributes& kernel = record.usage.attributes;
+  if (target && record.stated.numRegs && record.stated.maxThreadsPerBlock) {
+    return detail::spillAdviceText(*target, kernel, detail::spillAdvice(*target, kernel));
+  }
+  return "check the binary, which shows the cause; or keep fewer values live (smaller tiles, less "
+         "unrolling)";
+}
+
+std::string uncountedSpillsFix(const KernelRecord& record) {
+  if (record.usage.attributes.dynamicStack.value_or(false)) {
+    return std::string(dynamicStackFix) + "; or accept it with a baseline's entry";
+  }
+  return spillFix(record) + "; or accept the scratch with --max-scratch, or a baseline's entry";
 }
 
 std::string fixFor(Figure figure, const KernelRecord& record, std::optional<int> block,
@@ -109,9 +110,10 @@ std::string fixFor(Figure figure, const KernelRecord& record, std::optional<int>
     case Figure::sgprSpills: return spillFix(record);
     case Figure::localSizeBytes: return scratchFix(record);
     case Figure::dynamicStack: return dynamicStackFix;
-    case Figure::numRegs:
-      return "free " + counted(excess, "register") + " by keeping fewer values live";
-    case Figure::sharedSizeBytes: return "free " + counted(excess, "byte") + " of LDS";
+    case Figure::numRegs: return registersFix(record, excess);
+    case Figure::sharedSizeBytes:
+      return "free " + counted(excess, "byte") +
+             (isNvidia(record) ? " of shared memory" : " of LDS");
     default: return {};
   }
 }
@@ -122,6 +124,9 @@ std::string unknownFigureFix(Figure figure, const KernelRecord& record) {
     return dynamicStackFix;
   if (!record.isComplete() || record.usage.target.empty()) {
     return "check the binary, or a usage file from 'hipgauge compile', which state more";
+  }
+  if (figure == Figure::vgprSpills && isNvidia(record)) {
+    return "build with CUDA 12.6 or later, or check the usage file of 'hipgauge compile'";
   }
   const std::string lift = "lift this kernel's limit with null in a baseline's \"limits\"";
   if (figure != Figure::wavesPerSimd) return "its metadata does not say: " + lift;

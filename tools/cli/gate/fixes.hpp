@@ -11,6 +11,9 @@ namespace hipgauge::cli {
 
 std::string spillFix(const KernelRecord& record);
 
+/// For spills that are only a lower bound.
+std::string uncountedSpillsFix(const KernelRecord& record);
+
 /// `excess` is how far the figure is above `wanted`, or for waves below it.
 std::string fixFor(Figure figure, const KernelRecord& record, std::optional<int> block,
                    std::int64_t wanted, std::int64_t excess);

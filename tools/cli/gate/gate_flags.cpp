@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <cstdlib>
+#include <hipgauge/storage/detail/atomic_file.hpp>
+
 #include "flags/numbers.hpp"
 
 namespace hipgauge::cli {
@@ -23,11 +26,28 @@ void addLimitFlags(Command& command, Limits& limits) {
   add("--max-spills", "N", limits.maxSpills, "The most spilled registers, VGPRs plus SGPRs");
   add("--max-vgpr-spills", "N", limits.maxVgprSpills, "The most spilled VGPRs");
   add("--max-scratch", "BYTES", limits.maxScratch, "The most scratch per thread");
-  add("--max-shared", "BYTES", limits.maxShared, "The most static shared memory per block");
+  add("--max-shared", "BYTES", limits.maxShared,
+      "The most shared memory per block: static, and dynamic where that is known");
   add("--min-waves", "N", limits.minWaves, "The fewest waves per SIMD");
   add("--block", "N", limits.block,
       "Count waves at this block size; by default at the launch bound or, with none, the best "
       "size");
+  add("--dynamic-shared", "BYTES", limits.dynamicShared,
+      "The dynamic shared memory that kernels are launched with; by default what Triton states, or "
+      "none");
+}
+
+void writeMarkdown(const std::string& path, const std::string& text) {
+  static_cast<void>(std::fflush(stdout));  // The file may be /dev/stdout.
+  // The commands of one step share that file.
+  const char* summary = std::getenv("GITHUB_STEP_SUMMARY");
+  if (summary == nullptr || *summary == '\0' ||
+      detail::destinationOf(summary) != detail::destinationOf(path)) {
+    return detail::writeFileAtomically(path, text);
+  }
+  std::error_code absent;
+  const bool hasText = std::filesystem::file_size(path, absent) > 0 && !absent;
+  detail::appendToFile(path, (hasText ? "\n\n" : "") + text);
 }
 
 }  // namespace hipgauge::cli

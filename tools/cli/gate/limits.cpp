@@ -1,67 +1,161 @@
 #include "gate/limits.hpp"
 
 #include <cstddef>
+#include <hipgauge/binary/detail/amdgpu/kernel_functions.hpp>
 #include <hipgauge/detail/wording.hpp>
+#include <utility>
 
 #include "gate/fixes.hpp"
+#include "output/assessment.hpp"
 
 namespace hipgauge::cli {
+namespace {
 
 using detail::counted;
 using detail::grouped;
 
+/// Holds one kernel to its limits.
+class LimitCheck {
+ public:
+  LimitCheck(const KernelRecord& record, const Figures& figures, const Limits& limits)
+      : record_(record), kernel_(record.usage.attributes), figures_(figures), limits_(limits) {}
+
+  std::vector<Finding> run(bool hasAcceptedScratch) {
+    check(Figure::wavesPerSimd, limits_.minWaves);
+    checkSpills(hasAcceptedScratch || limits_.maxScratch);
+    check(infoOf(Figure::localSizeBytes), limits_.maxScratch, figures_[Figure::localSizeBytes],
+          figures_[Figure::dynamicStack] != 1);
+    checkRegisters();
+    const std::size_t dynamic = kernel_.dynamicSharedBytes.value_or(0);
+    check(infoOf(Figure::sharedSizeBytes), limits_.maxShared, figures_[Figure::sharedSizeBytes],
+          true, dynamic > 0 ? " (" + grouped(dynamic) + " dynamic)" : "");
+    checkThatItRuns();
+    return std::move(findings_);
+  }
+
+ private:
+  /// Unless `exact`, `value` is only a lower bound, which can break a limit but cannot meet it.
+  void check(const FigureInfo& info, const Amount& limit, const Amount& value, bool exact,
+             const std::string& detail = {}) {
+    if (!limit) return;
+    if (const std::int64_t excess = worsening(info.figure, limit, value); excess > 0) {
+      const char* side =
+          info.figure == Figure::wavesPerSimd ? ", under the minimum of " : ", over the limit of ";
+      findings_.push_back({FindingKind::overLimit,
+                           std::string(info.labelFor(record_)) + " " + grouped(value.value_or(0)) +
+                               detail + side + grouped(*limit),
+                           fixFor(info.figure, record_, limits_.blockSize(), *limit, excess),
+                           std::string(info.key), value, limit});
+    } else if (!value || !exact) {
+      findings_.push_back(unknownFigure(info, record_, limit));
+    }
+  }
+
+  void check(Figure figure, const Amount& limit) {
+    check(infoOf(figure), limit, figures_[figure], true);
+  }
+
+  void checkSpills(bool scratchIsHeld) {
+    if (!limits_.maxSpills && !limits_.maxVgprSpills) return;
+    const std::size_t before = findings_.size();
+    const Amount vgprs = figures_[Figure::vgprSpills];
+    const Amount sgprs = figures_[Figure::sgprSpills];
+    const std::string orMore = figures_.spillsAreLowerBound() ? " or more" : "";
+    // NVIDIA's GPUs have no SGPRs to spill.
+    check({Figure::vgprSpills, "spills", "spills", Weight::costly}, limits_.maxSpills,
+          figures_.spills(), vgprs && (sgprs || isNvidia(record_)),
+          vgprs && sgprs
+              ? orMore + " (" + counted(*vgprs, "VGPR") + ", " + counted(*sgprs, "SGPR") + ")"
+              : orMore);
+    check(infoOf(Figure::vgprSpills), limits_.maxVgprSpills, vgprs, true, orMore);
+    if (findings_.size() > before || scratchIsHeld) return;
+
+    const Amount& limit = limits_.maxSpills ? limits_.maxSpills : limits_.maxVgprSpills;
+    const char* key = limits_.maxSpills ? "spills" : "vgprSpills";
+    const std::int64_t own = limits_.maxSpills ? figures_.spills() : vgprs.value_or(0);
+    if (figures_.spillsAreLowerBound()) {
+      findings_.push_back({FindingKind::unknown,
+                           "spills at least " + grouped(own) +
+                               ", which is only a lower bound: " + uncountedSpillsText(kernel_),
+                           uncountedSpillsFix(record_), key, own, limit});
+    } else if (!kernel_.spillsAreLowerBound && !isNvidia(record_) &&
+               detail::hasUnexplainedScratch(kernel_)) {
+      findings_.push_back({FindingKind::mayCall,
+                           "has " + counted(kernel_.localSizeBytes, "byte") +
+                               " of scratch, and this file does not say whether a function that "
+                               "it calls spills there",
+                           "check the binary, or limit the scratch too", key, own, limit});
+    }
+  }
+
+  void checkRegisters() {
+    const Amount stated = figures_[Figure::numRegs];
+    const Amount used =
+        figures_[Figure::registersInUse] ? figures_[Figure::registersInUse] : stated;
+    // A hand-written note may leave registers out, and only the descriptor would show it.
+    check(
+        infoOf(Figure::numRegs), limits_.maxRegs, used,
+        kernel_.allocatedVgprs || kernel_.compilerWritten != false,
+        used != stated ? " (allocated; its metadata states " + grouped(kernel_.numRegs) + ")" : "");
+  }
+
+  void checkThatItRuns() {
+    const std::optional<JudgedLaunch> launch = judgedLaunchOf(record_, limits_.blockSize());
+    if (!launch) return;
+    if (launch->occupancy.reason == Misfit::sharedMemory) {
+      const auto most =
+          static_cast<std::int64_t>(detail::UnitShape(launch->target, kernel_).sharedBytesPerBlock);
+      const Amount& shared = figures_[Figure::sharedSizeBytes];
+      findings_.push_back(
+          {FindingKind::overLimit,
+           "cannot run: " + detail::misfitText(launch->target, kernel_, launch->block, 0),
+           fixFor(Figure::sharedSizeBytes, record_, launch->block, most, shared.value_or(0) - most),
+           "sharedSizeBytes", shared, most});
+    }
+    // Where the block is given and fits, larger ones are of no interest.
+    if (!record_.stated.maxThreadsPerBlock || (limits_.block && launch->occupancy.blocks > 0))
+      return;
+    if (std::string text = unmetBoundText(launch->target, kernel_); !text.empty()) {
+      findings_.push_back({FindingKind::unmetBound, std::move(text), "", "maxThreadsPerBlock"});
+    }
+  }
+
+  const KernelRecord& record_;
+  const KernelAttributes& kernel_;
+  const Figures& figures_;
+  const Limits& limits_;
+  std::vector<Finding> findings_;
+};
+
+}  // namespace
+
 const char* toString(FindingKind kind) {
-  constexpr std::array<const char*, 8> names{"overLimit", "unknown",  "worse", "unchecked",
-                                             "grew",      "improved", "added", "stale"};
+  constexpr std::array<const char*, 14> names{
+      "overLimit",    "unknown",  "worse",      "unchecked",    "unreadable",
+      "grew",         "improved", "added",      "stale",        "unusedExclusion",
+      "noFiguresYet", "mayCall",  "unmetBound", "outsideFilter"};
   return names.at(static_cast<std::size_t>(kind));
+}
+
+KernelRecord asLaunched(KernelRecord record, const Limits& limits) {
+  if (limits.dynamicShared) {
+    record.usage.attributes.dynamicSharedBytes = static_cast<std::size_t>(*limits.dynamicShared);
+  }
+  return record;
 }
 
 Finding unknownFigure(const FigureInfo& info, const KernelRecord& record, const Amount& expected) {
   return {FindingKind::unknown,
-          std::string("cannot know its ") + info.label,
+          std::string("cannot know its ") + info.labelFor(record),
           unknownFigureFix(info.figure, record),
-          info.key,
+          std::string(info.key),
           std::nullopt,
           expected};
 }
 
 std::vector<Finding> checkLimits(const KernelRecord& record, const Figures& figures,
-                                 const Limits& limits) {
-  std::vector<Finding> findings;
-  // `value` may be only a lower bound, which can break a limit but cannot meet it.
-  const auto check = [&](const FigureInfo& info, const Amount& limit, const Amount& value,
-                         bool exact, const std::string& detail) {
-    if (!limit) return;
-    if (const std::int64_t excess = worsening(info.figure, limit, value); excess > 0) {
-      const char* side =
-          info.figure == Figure::wavesPerSimd ? ", under the minimum of " : ", over the limit of ";
-      findings.push_back({FindingKind::overLimit,
-                          std::string(info.label) + " " + grouped(value.value_or(0)) + detail +
-                              side + grouped(*limit),
-                          fixFor(info.figure, record, limits.blockSize(), *limit, excess), info.key,
-                          value, limit});
-    } else if (!value || !exact) {
-      findings.push_back(unknownFigure(info, record, limit));
-    }
-  };
-  const auto checkFigure = [&](Figure figure, const Amount& limit, bool exact = true) {
-    check(allFigures.at(static_cast<std::size_t>(figure)), limit, figures[figure], exact, "");
-  };
-
-  checkFigure(Figure::wavesPerSimd, limits.minWaves);
-  const Amount vgprs = figures[Figure::vgprSpills];
-  const Amount sgprs = figures[Figure::sgprSpills];
-  const std::int64_t spills = vgprs.value_or(0) + sgprs.value_or(0);
-  check({Figure::vgprSpills, "spills", "spills", Weight::costly}, limits.maxSpills, spills,
-        vgprs && sgprs,
-        spills > 0 && vgprs && sgprs
-            ? " (" + counted(*vgprs, "VGPR") + ", " + counted(*sgprs, "SGPR") + ")"
-            : "");
-  checkFigure(Figure::vgprSpills, limits.maxVgprSpills);
-  checkFigure(Figure::localSizeBytes, limits.maxScratch, figures[Figure::dynamicStack] != 1);
-  checkFigure(Figure::numRegs, limits.maxRegs);
-  checkFigure(Figure::sharedSizeBytes, limits.maxShared);
-  return findings;
+                                 const Limits& limits, bool hasAcceptedScratch) {
+  return LimitCheck(record, figures, limits).run(hasAcceptedScratch);
 }
 
 }  // namespace hipgauge::cli

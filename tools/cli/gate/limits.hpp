@@ -18,7 +18,8 @@ struct Limits {
   Amount maxScratch;
   Amount maxShared;
   Amount minWaves;
-  Amount block;  ///< No limit, but the block size at which waves are counted.
+  Amount block;          ///< No limit, but the block size at which waves are counted.
+  Amount dynamicShared;  ///< No limit, but what the kernel is launched with.
 
   [[nodiscard]] bool any() const noexcept {
     return maxRegs || maxSpills || maxVgprSpills || maxScratch || maxShared || minWaves;
@@ -35,24 +36,35 @@ struct LimitKey {
   Amount Limits::* member;
 };
 
-inline constexpr std::array<LimitKey, 7> limitKeys{{{"maxRegs", &Limits::maxRegs},
+inline constexpr std::array<LimitKey, 8> limitKeys{{{"maxRegs", &Limits::maxRegs},
                                                     {"maxSpills", &Limits::maxSpills},
                                                     {"maxVgprSpills", &Limits::maxVgprSpills},
                                                     {"maxScratch", &Limits::maxScratch},
                                                     {"maxShared", &Limits::maxShared},
                                                     {"minWaves", &Limits::minWaves},
-                                                    {"block", &Limits::block}}};
+                                                    {"block", &Limits::block},
+                                                    {"dynamicShared", &Limits::dynamicShared}}};
+
+/// The kernel with the dynamic shared memory that `limits` give it, if they give any.
+KernelRecord asLaunched(KernelRecord record, const Limits& limits);
 
 enum class FindingKind {
-  overLimit,  ///< Past a limit.
-  unknown,    ///< A figure that is limited, or in the baseline, cannot be known.
-  worse,      ///< Worse than the baseline.
-  unchecked,  ///< There was nothing to check.
-  // The rest are notes.
+  overLimit,   ///< Past a limit.
+  unknown,     ///< A figure that is limited, or in the baseline, cannot be known.
+  worse,       ///< Worse than the baseline.
+  unchecked,   ///< There was nothing to check.
+  unreadable,  ///< A file's code has figures, but they could not be read.
+  // Notes, which fail under `--strict`.
   grew,      ///< More registers or LDS than the baseline has.
   improved,  ///< Better than the baseline.
   added,     ///< Not in the baseline.
   stale,     ///< An entry of the baseline that matches no kernel.
+  unusedExclusion,
+  noFiguresYet,  ///< Code such as bitcode, or a link that was not followed.
+  mayCall,       ///< Scratch that no spills explain, in a file that does not say what is called.
+  // Notes that never fail.
+  unmetBound,     ///< The registers allow no block as large as the launch bound.
+  outsideFilter,  ///< Rules that match none of the kernels which a filter left.
 };
 
 const char* toString(FindingKind kind);
@@ -67,12 +79,18 @@ struct Finding {
   Amount expected = {};  ///< The limit, or the baseline's figure.
 
   [[nodiscard]] bool isFailure() const noexcept { return kind < FindingKind::grew; }
+  [[nodiscard]] bool failsIfStrict() const noexcept { return kind < FindingKind::unmetBound; }
+  /// Whether `--update` settles it.
+  [[nodiscard]] bool differsFromBaseline() const noexcept {
+    return kind == FindingKind::worse || (kind >= FindingKind::grew && kind <= FindingKind::stale);
+  }
 };
 
 Finding unknownFigure(const FigureInfo& info, const KernelRecord& record, const Amount& expected);
 
-/// The ways in which a kernel fails `limits`.
+/// The ways in which a kernel fails `limits`. Spills that are a lower bound can meet a limit only
+/// if the scratch is held too: by a limit, or with `hasAcceptedScratch` by a baseline's entry.
 std::vector<Finding> checkLimits(const KernelRecord& record, const Figures& figures,
-                                 const Limits& limits);
+                                 const Limits& limits, bool hasAcceptedScratch);
 
 }  // namespace hipgauge::cli

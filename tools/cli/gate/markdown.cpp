@@ -7,6 +7,8 @@
 #include <hipgauge/remarks/detail/log_line.hpp>
 #include <string_view>
 
+#include "gate/findings_output.hpp"
+
 namespace hipgauge::cli {
 namespace {
 
@@ -15,9 +17,10 @@ using detail::hasSuffix;
 using detail::mentions;
 using detail::printable;
 
+constexpr std::size_t longestMessage = 1000;
+
 /// Untrusted text as a code span in a table cell, where nothing links, mentions or renders.
-std::string codeCell(std::string_view untrusted) {
-  constexpr std::size_t longest = 400;
+std::string codeCell(std::string_view untrusted, std::size_t longest = 400) {
   if (untrusted.empty()) return {};
   std::string text;
   std::string fence = "`";
@@ -55,25 +58,45 @@ std::string markdownOf(const CheckReport& report) {
     for (const Finding& finding : entry.findings) {
       // Only a message with no kernel quotes a pattern, and only a fix has underscores.
       messages +=
-          "<br>" + (entry.kernel.usage.name.empty() ? codeCell(finding.message) : finding.message);
+          "<br>" + (entry.kernel.usage.name.empty() ? codeCell(finding.message, longestMessage)
+                                                    : finding.message);
       std::string fix;
       for (const char c : finding.fix) fix += c == '_' ? std::string("\\_") : std::string(1, c);
       if (!mentions(fixes, fix)) fixes += (fixes.empty() ? "" : "<br>") + fix;
     }
     return kernelCells(entry.kernel.usage) + messages + " | " + fixes + " |";
   };
-  return "### hipgauge " + summaryText(report) + "\n" +
-         markdownTable("| Kernel | Target | Finding | Fix |", report.entries.size(), row);
+  std::string text = "### hipgauge " + summaryText(report) + "\n\n" + report.files.text() + ".\n";
+  for (const std::string& assumption : report.assumptions) text += "Assumes " + assumption + ".\n";
+  text += markdownTable("| Kernel | Target | Finding | Fix |", report.entries.size(), row);
+  for (std::size_t i = 0; i < report.failureCount; ++i) {
+    const std::string command = whyCommand(report.entries[i]);
+    if (command.empty()) continue;
+    // No line of a block that is indented can end it.
+    constexpr std::size_t longestCommand = 4000;
+    return text + "\nFor the source lines behind a failure:\n\n    " +
+           (command.size() > longestCommand ? "hipgauge why PATH --kernel NAME"
+                                            : printable(command)) +
+           "\n";
+  }
+  return text;
 }
 
-std::string markdownOf(const Diff& diff) {
+std::string markdownOf(const Diff& diff, const std::array<Coverage, 2>& files) {
   const auto row = [&](std::size_t index) {
     const KernelChange& entry = diff.changes[index];
     return kernelCells(entry.kernel->usage) + titleOf(entry.change) + " | " + changesText(entry) +
            " |";
   };
-  return "### hipgauge diff: " + summaryText(diff) + "\n" +
-         markdownTable("| Kernel | Target | Change | Figures |", diff.changes.size(), row);
+  std::string text = "### hipgauge diff: " + summaryText(diff) + "\n\n";
+  for (const Coverage& side : files) {
+    constexpr std::size_t mostNamed = 3;
+    text += (&side == files.data() ? "- Old: " : "- New: ") + side.text() + "\n";
+    for (std::size_t i = 0; i < std::min(side.omissions.size(), mostNamed); ++i) {
+      text += "  - " + codeCell(side.omissions[i].message, longestMessage) + "\n";
+    }
+  }
+  return text + markdownTable("| Kernel | Target | Change | Figures |", diff.changes.size(), row);
 }
 
 }  // namespace hipgauge::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 
 #include "gate/check.hpp"
@@ -10,6 +11,7 @@ namespace hipgauge::cli {
 
 std::string markdownOf(const CheckReport& report);
 
-std::string markdownOf(const Diff& diff);
+/// `files` are those of the old side and the new.
+std::string markdownOf(const Diff& diff, const std::array<Coverage, 2>& files);
 
 }  // namespace hipgauge::cli

@@ -12,6 +12,7 @@
 #include <hipgauge/remarks/detail/log_line.hpp>
 #include <map>
 #include <optional>
+#include <set>
 #include <string_view>
 #include <tuple>
 
@@ -156,7 +157,8 @@ struct HeaderKernel {
 
 using HeaderKernels = std::map<std::string, HeaderKernel>;  // by symbol
 
-std::string kernelDefinitions(const HeaderKernels& kernels) {
+/// Adds the short names that it defines to `shortNames`.
+std::string kernelDefinitions(const HeaderKernels& kernels, std::set<std::string>& shortNames) {
   std::map<std::string, int> uses;
   for (const auto& entry : kernels) {
     ++uses[shortIdentifier(entry.first)];
@@ -172,11 +174,31 @@ std::string kernelDefinitions(const HeaderKernels& kernels) {
     text += "inline constexpr ::hipgauge::KernelAttributes " + stable +
             initializerOf(kernel.costliest->usage.attributes) + ";\n";
     // A shared short name is left out, so that it never comes to mean another kernel.
-    text += uses[brief] == 1
-                ? "inline constexpr ::hipgauge::KernelAttributes " + brief + " = " + stable + ";\n"
-                : "// There is no `" + brief + "`: several kernels would have that name.\n";
+    if (uses[brief] != 1) {
+      text += "// There is no `" + brief + "`: several kernels would have that name.\n";
+      continue;
+    }
+    const auto define = [&](const std::string& name) {
+      text += "inline constexpr ::hipgauge::KernelAttributes " + name + " = " + stable + ";\n";
+    };
+    define(brief);
+    shortNames.insert(brief);
+    // Where a name is a macro too, such as M_PI, nobody can write it.
+    if (brief[0] >= 'A' && brief[0] <= 'Z' && brief.back() != '_') define(brief + "_");
   }
   return text;
+}
+
+/// `text`, with any macro of one of these names put aside for its length.
+std::string withoutMacros(const std::set<std::string>& names, const std::string& text) {
+  std::string before = "// A kernel's name may be a macro's too.\n";
+  std::string after = "\n";
+  for (const std::string& name : names) {
+    if (name == "defined") continue;  // No macro can have that name.
+    before += "#pragma push_macro(\"" + name + "\")\n#undef " + name + "\n";
+    after += "#pragma pop_macro(\"" + name + "\")\n";
+  }
+  return before + "\n" + text + after;
 }
 
 void requireNamespaceName(const std::string& name) {
@@ -211,19 +233,19 @@ std::string generateHeader(const std::vector<KernelRecord>& kernels, const std::
     if (isNew) variants[targetIdentifier(processorOf(usage.target))].push_back(space->first);
   }
 
-  std::string text =
-      "// Written by `hipgauge header`. Do not edit.\n#pragma once\n\n"
-      "#include <hipgauge/model/attributes.hpp>\n#include <optional>\n\nnamespace " +
-      outer + " {\n";
+  std::string text = "namespace " + outer + " {\n";
+  std::set<std::string> shortNames;
   for (const auto& [name, members] : spaces) {
-    text += "\nnamespace " + name + " {\n" + kernelDefinitions(members) + "\n}  // namespace " +
-            name + "\n";
+    text += "\nnamespace " + name + " {\n" + kernelDefinitions(members, shortNames) +
+            "\n}  // namespace " + name + "\n";
   }
   for (const auto& [processor, names] : variants) {
     if (names.size() > 1 || names[0] == processor) continue;
     text += "\nnamespace " + processor + " {\nusing namespace " + names[0] + ";\n}\n";
   }
-  return text + "\n}  // namespace " + outer + "\n";
+  return "// Written by `hipgauge header`. Do not edit.\n#pragma once\n\n"
+         "#include <hipgauge/model/attributes.hpp>\n#include <optional>\n\n" +
+         withoutMacros(shortNames, text + "\n}  // namespace " + outer + "\n");
 }
 
 }  // namespace hipgauge::cli

@@ -4,4 +4,5 @@ target_sources(hipgauge_cli PRIVATE
   loader.cpp
   pattern.cpp
   read_input.cpp
-  read_log.cpp)
+  read_log.cpp
+  truncation.cpp)

@@ -4,6 +4,7 @@
 #include <hipgauge/binary/detail/cuda/sm_target.hpp>
 #include <hipgauge/binary/detail/target_id.hpp>
 #include <hipgauge/model/detail/names.hpp>
+#include <hipgauge/model/devices.hpp>
 #include <optional>
 
 #include "input/pattern.hpp"
@@ -31,7 +32,8 @@ bool KernelFilter::matchesTarget(std::string_view id) const {
 }
 
 bool KernelFilter::matches(std::string_view id, std::string_view name) const {
-  const auto fits = [name](const std::string& pattern) { return matchesKernel(name, pattern); };
+  KernelName spellings(name);
+  const auto fits = [&spellings](const std::string& pattern) { return spellings.matches(pattern); };
   return matchesTarget(id) &&
          (kernels.empty() || std::any_of(kernels.begin(), kernels.end(), fits));
 }
@@ -39,6 +41,11 @@ bool KernelFilter::matches(std::string_view id, std::string_view name) const {
 std::string KernelFilter::singleTarget() const {
   const std::string wanted = inLowerCase(target);
   return detail::parseTargetId(wanted) || detail::parseSmTarget(wanted) ? wanted : "";
+}
+
+void KernelFilter::resolveDevice() {
+  if (isGlob(target) || !singleTarget().empty()) return;
+  if (const std::optional<DeviceSpec> device = findDevice(target)) target = device->target.name();
 }
 
 std::string KernelFilter::text() const {

@@ -10,6 +10,8 @@ namespace hipgauge::cli {
 struct KernelFilter {
   std::string target;                ///< A GPU that the code runs on, or a glob such as `gfx9*`.
   std::vector<std::string> kernels;  ///< Patterns, as `matchesKernel` takes them. One must match.
+  /// Globs, as `matchesPath` takes them, for files that are not to be read.
+  std::vector<std::string> excludedFiles = {};
 
   [[nodiscard]] bool matchesEverything() const noexcept {
     return target.empty() && kernels.empty();
@@ -21,6 +23,9 @@ struct KernelFilter {
 
   /// `target` in lower case if it is one target, and otherwise empty.
   [[nodiscard]] std::string singleTarget() const;
+
+  /// If `target` names a device, such as `mi250x`, puts that device's target in its place.
+  void resolveDevice();
 
   /// "'gemm*' on gfx942".
   [[nodiscard]] std::string text() const;

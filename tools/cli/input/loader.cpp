@@ -9,10 +9,12 @@
 #include <hipgauge/detail/wording.hpp>
 #include <hipgauge/model/detail/padding.hpp>
 #include <hipgauge/model/targets.hpp>
+#include <hipgauge/storage/detail/text_file.hpp>
 #include <set>
 #include <unordered_map>
 
 #include "input/pattern.hpp"
+#include "output/assessment.hpp"
 #include "output/terminal.hpp"
 
 namespace hipgauge::cli {
@@ -32,11 +34,16 @@ void addTargetMatches(const Input& input, const KernelFilter& filter,
 
 /// Says why an input gives no kernels, unless that is said already.
 void explainEmpty(Input& input, const KernelFilter& filter) {
+  if (input.isUnreadableFile) return;
   for (const Notice& notice : input.notices) {
     if (notice.kind == Notice::Kind::badFile || notice.kind == Notice::Kind::noKernels) return;
   }
   std::string message = input.name + ": no kernels";
   if (!filter.target.empty()) message += " for " + filter.target;
+  if (input.excludedCount > 0) {
+    message += ", with " + detail::counted(input.excludedCount, "file") + " excluded,";
+    if (input.targets.empty()) message.pop_back();
+  }
   if (!input.targets.empty()) {
     message += " in its code for " + detail::listed(input.targets);
     if (!filter.target.empty() && !isGlob(filter.target) && filter.singleTarget().empty() &&
@@ -55,6 +62,30 @@ std::string shortName(std::string_view mangled) {
   return name.substr(name.rfind(':') + 1);
 }
 
+/// Whether the notice is of a file that is corrupt, or was named and has nothing to read.
+bool isBadInput(const Input& input, const Notice& notice) {
+  return notice.kind == Notice::Kind::badFile ||
+         (notice.kind == Notice::Kind::unreadableCode && input.isUnreadableFile);
+}
+
+/// Prints the first few warnings of one kind, and counts the rest.
+class WarningList {
+ public:
+  template <class Text>
+  void add(const LoadedKernel& kernel, const Text& text) {
+    if (++count_ > mostNamed) return;
+    printWarning(fmt::format("{}{}{} ({}): {}", kernel.file(), kernel.file().empty() ? "" : ": ",
+                             demangle(kernel.name()), kernel.target(), text()));
+  }
+  void finish(const std::string& lead) const {
+    if (count_ > mostNamed) printWarning(lead + detail::counted(count_ - mostNamed, "more kernel"));
+  }
+
+ private:
+  static constexpr std::size_t mostNamed = 10;
+  std::size_t count_ = 0;
+};
+
 }  // namespace
 
 void addPathsFlag(Command& command, std::vector<std::string>& paths) {
@@ -70,17 +101,26 @@ void addFilterFlags(Command& command, KernelFilter& filter) {
   command.text("-t,--target", "TARGET", filter.target,
                "The architecture, such as gfx942, gfx90a:xnack- or 'gfx9*'. Only code that runs "
                "on it is read");
+  command.texts(
+      "--exclude", "GLOB", filter.excludedFiles,
+      "Leave out the files and folders of this name or path, such as '*.bc' or tests/old");
 }
 
 LoadedInputs::LoadedInputs(const std::vector<std::string>& paths, const KernelFilter& filter) {
   if (paths.empty()) failUsage("name a file or a directory, or - for standard input");
   inputs_.reserve(paths.size());
   for (const std::string& path : paths) {
-    Input& input = inputs_.emplace_back(readInput(path, filter.singleTarget()));
+    Input& input = inputs_.emplace_back(readInput(path, filter));
     const std::size_t before = kernels_.size();
-    if (before == 0) kernels_.reserve(input.inBinaries.size() + input.stored.size());
-    addTargetMatches(input, filter, kernels_);
+    detail::namingOutOfMemory(input.name, [&] {
+      if (before == 0) kernels_.reserve(input.inBinaries.size() + input.stored.size());
+      addTargetMatches(input, filter, kernels_);
+    });
     if (kernels_.size() == before) explainEmpty(input, filter);
+  }
+  for (const std::string& glob : filter.excludedFiles) {
+    const auto uses = [&glob](const Input& input) { return input.usedExclusions.count(glob) != 0; };
+    if (std::none_of(inputs_.begin(), inputs_.end(), uses)) unusedExclusions_.push_back(glob);
   }
   hasKernelsForTarget_ = !kernels_.empty();
   if (hasKernelsForTarget_ && !filter.kernels.empty()) keepNameMatches(filter.kernels);
@@ -91,8 +131,9 @@ void LoadedInputs::keepNameMatches(const std::vector<std::string>& patterns) {
   std::unordered_map<std::string_view, bool> verdicts;  // A name recurs for every target.
   const auto unwanted = [&](const LoadedKernel& kernel) {
     const auto [verdict, isNew] = verdicts.try_emplace(kernel.name(), false);
+    KernelName name(kernel.name());
     for (std::size_t i = 0; isNew && i < patterns.size(); ++i) {
-      if (matchesKernel(kernel.name(), patterns[i])) used[i] = verdict->second = true;
+      if (name.matches(patterns[i])) used[i] = verdict->second = true;
     }
     return !verdict->second;
   };
@@ -105,9 +146,9 @@ void LoadedInputs::keepNameMatches(const std::vector<std::string>& patterns) {
   const std::string place = inputs_.size() == 1 ? inputs_.front().name + ": " : "";
   for (std::size_t i = 0; i < patterns.size(); ++i) {
     if (used[i]) continue;
-    unmatchedPatterns_.push_back(
-        fmt::format("{}no kernel matches '{}'; did you mean {}?", place, patterns[i],
-                    detail::listed(detail::nearestNames(patterns[i], names), " or ")));
+    unmatchedPatterns_.emplace(
+        patterns[i], fmt::format("{}no kernel matches '{}'; did you mean {}?", place, patterns[i],
+                                 detail::listed(detail::nearestNames(patterns[i], names), " or ")));
   }
 }
 
@@ -116,70 +157,128 @@ int LoadedInputs::reportProblems() const {
   for (const Input& input : inputs_) {
     for (const Notice& notice : input.notices) {
       // A path that has no kernels is an error only if the others have none either.
-      const bool failure = notice.kind == Notice::Kind::badFile ||
+      const bool failure = isBadInput(input, notice) ||
                            (notice.kind == Notice::Kind::noKernels && !hasKernelsForTarget_);
       failure ? printError(notice.message) : printWarning(notice.message);
       failed = failed || failure;
     }
   }
-  for (const std::string& message : unmatchedPatterns_) printError(message);
+  for (const std::string& glob : unusedExclusions_) printWarning(unusedExclusionText(glob));
+  for (const auto& unmatched : unmatchedPatterns_) printError(unmatched.second);
   return failed ? exitBadInput : exitFine;
 }
 
 std::vector<detail::KernelRecord> LoadedInputs::records() const {
   for (const Input& input : inputs_) {
     for (const Notice& notice : input.notices) {
-      if (notice.kind == Notice::Kind::badFile) throw Error(ErrorCode::badFormat, notice.message);
+      if (isBadInput(input, notice)) throw Error(ErrorCode::badFormat, notice.message);
     }
   }
-  std::vector<detail::KernelRecord> all;
-  all.reserve(kernels_.size());
-  for (const LoadedKernel& kernel : kernels_) all.push_back(kernel.record());
-  return all;
+  return readableRecords();
 }
 
 void LoadedInputs::printWarnings() const {
+  for (const Omission& omission : coverage().omissions) printWarning(omission.message);
+  for (const std::string& glob : unusedExclusions_) printWarning(unusedExclusionText(glob));
+  explainNoKernels();
+}
+
+std::vector<detail::KernelRecord> LoadedInputs::readableRecords() const {
+  if (kernels_.empty()) return {};
+  const std::string names = inputs_.front().name + (inputs_.size() > 1 ? " and the rest" : "");
+  return detail::namingOutOfMemory(names, [this] {
+    std::vector<detail::KernelRecord> all;
+    all.reserve(kernels_.size());
+    for (const LoadedKernel& kernel : kernels_) all.push_back(kernel.record());
+    return all;
+  });
+}
+
+Coverage LoadedInputs::coverage() const {
+  Coverage coverage;
+  coverage.unusedExclusions = unusedExclusions_;
+  for (const Input& input : inputs_) {
+    std::set<std::string_view> files;
+    for (const Notice& notice : input.notices) {
+      if (notice.kind != Notice::Kind::badFile && notice.kind != Notice::Kind::unreadableCode) {
+        continue;
+      }
+      // Bitcode among the objects of a build is a note, as it is in a folder.
+      const bool mayWait = notice.kind == Notice::Kind::unreadableCode && !notice.finished;
+      Omission::Kind kind = mayWait ? Omission::Kind::noFiguresYet : Omission::Kind::unreadable;
+      if (isBadInput(input, notice) && (!mayWait || !hasKernelsForTarget_)) {
+        kind = Omission::Kind::badInput;
+      }
+      coverage.omissions.push_back({kind, notice.file, notice.message});
+      files.insert(notice.file);
+    }
+    coverage.notChecked += files.size();
+    coverage.withoutCode += input.withoutCodeCount;
+    coverage.excluded += input.excludedCount;
+    coverage.checked +=
+        input.fileCount - std::min(input.fileCount, files.size() + input.withoutCodeCount);
+  }
+  return coverage;
+}
+
+void LoadedInputs::explainNoKernels() const {
   for (const Input& input : inputs_) {
     for (const Notice& notice : input.notices) {
-      if (notice.kind == Notice::Kind::unreadableCode ||
-          (notice.kind == Notice::Kind::noKernels && !hasKernelsForTarget_)) {
+      if (notice.kind == Notice::Kind::noKernels && !hasKernelsForTarget_) {
         printWarning(notice.message);
       }
     }
   }
-  for (const std::string& message : unmatchedPatterns_) printWarning(message);
+}
+
+void LoadedInputs::requireEveryPattern() const {
+  std::string message;
+  for (const auto& unmatched : unmatchedPatterns_) {
+    message += (message.empty() ? "" : " ") + unmatched.second;
+  }
+  if (message.empty()) return;
+  // The kernel may be in a file that could not be read.
+  printWarnings();
+  failUsage(message);
 }
 
 std::vector<detail::KernelRecord> readRecords(const std::vector<std::string>& paths,
                                               const KernelFilter& filter) {
   const LoadedInputs loaded(paths, filter);
   std::vector<detail::KernelRecord> records = loaded.records();
+  loaded.requireEveryPattern();
   loaded.printWarnings();
   return records;
 }
 
+std::string unusedExclusionText(const std::string& glob) {
+  return "the exclusion '" + glob + "' matches no file";
+}
+
 void warnOfUnderstatedRegisters(const std::vector<LoadedKernel>& kernels) {
-  constexpr std::size_t mostNamed = 10;
-  std::size_t count = 0;
+  WarningList understated;
+  WarningList unmet;
   std::string_view targetId;
   std::optional<Target> target;
   for (const LoadedKernel& kernel : kernels) {
     if (kernel.target() != targetId) target = findTarget(targetId = kernel.target());
+    if (!target || !kernel.stated().numRegs) continue;
     const KernelAttributes& attributes = kernel.attributes();
-    if (!target || !kernel.stated().numRegs || !detail::understatesRegisters(*target, attributes)) {
-      continue;
+    if (detail::understatesRegisters(*target, attributes)) {
+      understated.add(kernel, [&] {
+        return fmt::format(
+            "the metadata states {} VGPRs, but the descriptor, which the hardware obeys, "
+            "allocates {}",
+            attributes.numRegs, attributes.allocatedVgprs.value_or(0));
+      });
     }
-    if (++count > mostNamed) continue;
-    printWarning(fmt::format(
-        "{}{}{} ({}): the metadata states {} VGPRs, but the descriptor, which the hardware obeys, "
-        "allocates {}",
-        kernel.file(), kernel.file().empty() ? "" : ": ", demangle(kernel.name()), kernel.target(),
-        attributes.numRegs, attributes.allocatedVgprs.value_or(0)));
+    if (!kernel.stated().maxThreadsPerBlock) continue;
+    if (std::string text = unmetBoundText(*target, attributes); !text.empty()) {
+      unmet.add(kernel, [&text] { return text; });
+    }
   }
-  if (count > mostNamed) {
-    printWarning("the metadata understates the VGPRs of " +
-                 detail::counted(count - mostNamed, "more kernel"));
-  }
+  understated.finish("the metadata understates the VGPRs of ");
+  unmet.finish("the launch bound cannot be met by ");
 }
 
 }  // namespace hipgauge::cli

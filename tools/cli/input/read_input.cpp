@@ -1,6 +1,7 @@
 #include "input/read_input.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <hipgauge/binary/detail/directory.hpp>
 #include <hipgauge/binary/detail/mapped_file.hpp>
 #include <hipgauge/binary/detail/read_kernels.hpp>
@@ -8,12 +9,13 @@
 #include <hipgauge/storage/detail/usage_json.hpp>
 #include <hipgauge/storage/usage_file.hpp>
 #include <iterator>
+#include <map>
 #include <memory>
-#include <set>
 #include <string_view>
 #include <utility>
 
 #include "gate/baseline_layout.hpp"
+#include "input/pattern.hpp"
 
 namespace hipgauge::cli {
 namespace {
@@ -37,7 +39,8 @@ std::vector<KernelRecord> parseStored(const Bytes& bytes, const std::string& nam
   if (bytes.size() > detail::largestText) {
     throw Error(ErrorCode::limitExceeded, name + ": is over the limit of 1 GiB");
   }
-  std::string text = detail::decodeText(std::string(bytes.text()), name);
+  std::string text = detail::namingOutOfMemory(
+      name, [&] { return detail::decodeText(std::string(bytes.text()), name); });
   try {
     return detail::parseKernelRecords(text, name);
   } catch (const Error& error) {
@@ -66,48 +69,122 @@ void readFile(const std::string& path, const KernelReader& reader, Input& input)
     return;
   }
   detail::Findings found = reader.readOpenFile(path, file);
+  input.isUnreadableFile = found.hasImages && found.targets.empty() && !found.notices.empty();
   if (found.hasImages) return take(std::move(found), input);
+  input.withoutCodeCount = 1;
   // Most of a build's files have no GPU code, and that is no fault.
   input.notices = std::move(found.notices);
 }
 
-/// A usage file counts only for kernels whose binary is not there too.
-void readDirectory(const std::string& path, const KernelReader& reader, Input& input) {
+/// Whether `binary` is the one that a record in the usage file at `usagePath` describes.
+bool isOwnBinary(const KernelInfo& binary, const KernelRecord& record,
+                 const std::string& usagePath) {
+  namespace fs = std::filesystem;
+  const fs::path folder = fs::path(usagePath).parent_path();
+  const fs::path file(binary.file);
+  const fs::path named(record.usage.file);
+  if (file.parent_path() == folder) {
+    if (usagePath == file.string() + "." + usageFileName) return true;
+    // The two may have been moved together, or written with no word of each other.
+    if (named.filename() == file.filename()) return true;
+    const KernelAttributes& a = binary.attributes;
+    const KernelAttributes& b = record.usage.attributes;
+    const auto figures = [](const KernelAttributes& k) {
+      return std::tie(k.numRegs, k.localSizeBytes, k.maxThreadsPerBlock, k.sharedSizeBytes,
+                      k.vgprSpills, k.sgprSpills);
+    };
+    if (figures(a) == figures(b)) return true;
+  }
+  std::error_code absent;
+  return !named.empty() && fs::equivalent(folder / named, file, absent);
+}
+
+/// A usage file gives way only to its own binary.
+void readUsageFiles(const std::vector<std::string>& files, Input& input) {
+  if (files.empty()) return;
+  std::multimap<std::pair<std::string_view, std::string_view>, const KernelInfo*> binaries;
+  for (const KernelInfo& kernel : input.inBinaries) {
+    binaries.insert({{kernel.target, kernel.name}, &kernel});
+  }
+  const auto add = [&](const std::string& file) {
+    for (KernelRecord& record : parseStored(MappedFile(file).bytes(), file)) {
+      const auto [first, last] = binaries.equal_range({record.usage.target, record.usage.name});
+      const auto isOwn = [&](const auto& entry) {
+        return isOwnBinary(*entry.second, record, file);
+      };
+      if (std::none_of(first, last, isOwn)) input.stored.push_back(std::move(record));
+    }
+  };
+  for (const std::string& file : files) {
+    try {
+      detail::namingOutOfMemory(file, [&] { add(file); });
+    } catch (const Error& error) {
+      input.notices.push_back({Notice::Kind::badFile, error.what(), file});
+    }
+  }
+}
+
+/// Whether to leave out `path`, whose last `below` characters lie under the folder that was named.
+bool exclude(const std::string& path, std::size_t below, const KernelFilter& filter, Input& input) {
+  bool excluded = false;
+  for (const std::string& glob : filter.excludedFiles) {
+    if (!matchesPath(path, below, glob)) continue;
+    input.usedExclusions.insert(glob);
+    excluded = true;
+  }
+  input.excludedCount += excluded ? 1U : 0U;
+  return excluded;
+}
+
+template <class Item, class Test>
+void eraseIf(std::vector<Item>& items, const Test& test) {
+  items.erase(std::remove_if(items.begin(), items.end(), test), items.end());
+}
+
+void readDirectory(const std::string& path, const KernelReader& reader, const KernelFilter& filter,
+                   Input& input) {
   detail::DirectoryListing listing = detail::listDirectory(path);
   std::vector<std::string>& files = listing.files;
+  const auto isExcluded = [&](const std::string& file) {
+    return exclude(file, file.size() - path.size(), filter, input);
+  };
+  eraseIf(files, isExcluded);
+  eraseIf(listing.linkedFolders, isExcluded);
+  eraseIf(listing.errors, [&](const Notice& error) { return isExcluded(error.file); });
+  input.fileCount = files.size() + listing.linkedFolders.size() + listing.errors.size();
+
   const auto isUsageFile = [](const std::string& file) {
     return detail::hasSuffix(file, usageFileName);
   };
   std::vector<std::string> usageFiles;
   std::copy_if(files.begin(), files.end(), std::back_inserter(usageFiles), isUsageFile);
-  files.erase(std::remove_if(files.begin(), files.end(), isUsageFile), files.end());
-  take(reader.readDirectory(path, listing), input);
-  if (usageFiles.empty()) return;
-
-  std::set<std::pair<std::string_view, std::string_view>> seen;
-  for (const KernelInfo& kernel : input.inBinaries) seen.emplace(kernel.target, kernel.name);
-  for (const std::string& file : usageFiles) {
-    try {
-      for (KernelRecord& record : parseStored(MappedFile(file).bytes(), file)) {
-        if (seen.count({record.usage.target, record.usage.name}) != 0) continue;
-        input.stored.push_back(std::move(record));
-      }
-    } catch (const Error& error) {
-      input.notices.push_back({Notice::Kind::badFile, error.what()});
-    }
+  eraseIf(files, isUsageFile);
+  detail::Findings found = reader.readDirectory(path, listing);
+  input.withoutCodeCount = found.skipped.size();
+  take(std::move(found), input);
+  for (const std::string& link : listing.linkedFolders) {
+    input.notices.push_back({Notice::Kind::unreadableCode,
+                             link + ": a link to a folder, which is not followed; name it too",
+                             link});
   }
+  readUsageFiles(usageFiles, input);
 }
 
 }  // namespace
 
-Input readInput(const std::string& path, const std::string& amdTarget) {
+Input readInput(const std::string& path, const KernelFilter& filter) {
   Input input{detail::inputName(path)};
   // KernelTable's own reader, whose kernels can be moved instead of copied.
-  const KernelReader reader(amdTarget, 0);
+  const KernelReader reader(filter.singleTarget(), 0);
   try {
-    detail::isDirectory(path) ? readDirectory(path, reader, input) : readFile(path, reader, input);
+    if (detail::isDirectory(path)) {
+      readDirectory(path, reader, filter, input);
+    } else if (!exclude(path, path.size() - (path.rfind('/') + 1), filter, input)) {
+      input.fileCount = 1;
+      readFile(path, reader, input);
+    }
   } catch (const Error& error) {
-    input.notices.push_back({Notice::Kind::badFile, error.what()});
+    input.notices.push_back({Notice::Kind::badFile, error.what(), input.name});
   }
   for (const KernelRecord& record : input.stored) {
     if (!record.usage.target.empty()) detail::remember(input.targets, record.usage.target);

@@ -3,8 +3,11 @@
 #include <hipgauge/binary/kernel_info.hpp>
 #include <hipgauge/binary/notice.hpp>
 #include <hipgauge/storage/detail/kernel_record.hpp>
+#include <set>
 #include <string>
 #include <vector>
+
+#include "input/kernel_filter.hpp"
 
 namespace hipgauge::cli {
 
@@ -15,10 +18,16 @@ struct Input {
   std::vector<detail::KernelRecord> stored = {};  ///< From usage files and baselines.
   std::vector<std::string> targets = {};          ///< Of all its code, wanted or not.
   std::vector<Notice> notices = {};               ///< What was left out, and why.
+  std::size_t fileCount = 0;                      ///< Less those that were excluded.
+  std::size_t withoutCodeCount = 0;
+  std::size_t excludedCount = 0;
+  std::set<std::string> usedExclusions = {};
+  /// The path is one file, and all of its code is of kinds that give no figures.
+  bool isUnreadableFile = false;
 };
 
 /// Reads a binary, a usage file, a baseline, a directory or `-`. Each failure becomes a notice.
-/// With an `amdTarget`, machine code that cannot run on it is skipped unread.
-Input readInput(const std::string& path, const std::string& amdTarget);
+/// Excluded files, and machine code that cannot run on the filter's one target, are not read.
+Input readInput(const std::string& path, const KernelFilter& filter);
 
 }  // namespace hipgauge::cli

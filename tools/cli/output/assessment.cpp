@@ -15,10 +15,8 @@ using detail::limiterText;
 using detail::listed;
 using detail::maxBlockThreads;
 using detail::misfitText;
-using detail::nextStepText;
 using detail::occupancyText;
 using detail::referenceBlock;
-using detail::understatesRegisters;
 
 Assessment::Assessment(const Target& gpu, const KernelAttributes& attributes,
                        std::optional<int> chosenBlock, std::size_t dynamicSharedBytes)
@@ -47,26 +45,46 @@ std::string Assessment::eachLimit() const {
 }
 
 std::string Assessment::nextStep() const {
-  const std::string saving = nextStepText(advice, occupancy);
+  const std::string saving = detail::adviceText(target, kernel, advice, occupancy);
   const std::string resize = fullerBlockText(target, kernel, advice, dynamicShared);
   return saving + (saving.empty() || resize.empty() ? "" : "; or ") + resize;
 }
 
 std::string Assessment::spills() const {
   std::vector<std::string> parts;
-  if (kernel.vgprSpills > 0) parts.push_back(counted(kernel.vgprSpills.value_or(0), "VGPR"));
+  const char* vector = occupancy.unit == Unit::sm ? "register" : "VGPR";
+  if (kernel.vgprSpills > 0) parts.push_back(counted(kernel.vgprSpills.value_or(0), vector));
   if (kernel.sgprSpills > 0) parts.push_back(counted(kernel.sgprSpills.value_or(0), "SGPR"));
-  return parts.empty() ? "" : listed(parts) + " spilled; fewer registers would spill more";
+  if (!kernel.spillsAreLowerBound.value_or(false)) {
+    return parts.empty() ? "" : listed(parts) + " spilled";
+  }
+  return "at least " + (parts.empty() ? "0" : listed(parts)) +
+         " spilled: " + uncountedSpillsText(kernel);
 }
+
+std::string Assessment::assumptions() const {
+  if (dynamicShared > 0 || kernel.dynamicSharedBytes || !advice.headroom) return {};
+  const std::size_t room = advice.headroom->sharedBytes;
+  return std::string("no dynamic ") + limiterText(Limiter::sharedMemory, occupancy.unit) + "; " +
+         (room > 0 ? "more than " + grouped(room) + " B" : "any") +
+         (occupancy.blocks > 1 ? " would cost a block" : " would not fit");
+}
+
+std::string Assessment::unmetBound() const { return unmetBoundText(target, kernel); }
 
 std::string Assessment::resources() const {
   std::string text = grouped(kernel.numRegs) + " " + limiterText(Limiter::vgprs, occupancy.unit);
   if (kernel.numAgprs > 0)
     text += " (" + counted(kernel.numAgprs.value_or(0), "AGPR") + " included)";
-  if (understatesRegisters(target, kernel) || occupancy.limiters.contains(Limiter::padding)) {
+  if (detail::OccupancyModel(target, kernel).usedVgprs() > kernel.numRegs ||
+      occupancy.limiters.contains(Limiter::padding)) {
     text += " stated and " + grouped(kernel.allocatedVgprs.value_or(0)) + " allocated";
   }
   if (kernel.numSgprs) text += ", " + counted(*kernel.numSgprs, "SGPR");
+  if (kernel.numSgprs && occupancy.limiters.contains(Limiter::sgprs) &&
+      detail::OccupancyModel(target, kernel).usedSgprs() != kernel.numSgprs) {
+    text += " stated and " + grouped(kernel.allocatedSgprs.value_or(0)) + " allocated";
+  }
   text += ", " + grouped(kernel.sharedSizeBytes) +
           (dynamicShared > 0 ? " + " + grouped(dynamicShared) : "") + " B " +
           limiterText(Limiter::sharedMemory, occupancy.unit);
@@ -80,6 +98,26 @@ std::string Assessment::resources() const {
   return kernel.maxThreadsPerBlock < maxBlockThreads
              ? text + ", launch bound " + grouped(kernel.maxThreadsPerBlock)
              : text;
+}
+
+std::string unmetBoundText(const Target& target, const KernelAttributes& kernel) {
+  // Only a descriptor shows that the bound was promised for these registers.
+  if (!kernel.allocatedVgprs || target.row().hardware.family == Family::nvidia) return {};
+  const detail::UnitShape shape(target, kernel);
+  const int largest = shape.vgprs.waves(*kernel.allocatedVgprs) * shape.simds * shape.waveSize;
+  const int bound =
+      kernel.requiredBlock ? detail::requiredThreadsOf(kernel) : detail::launchBoundOf(kernel);
+  if (largest >= bound) return {};
+  return "blocks over " + grouped(largest) + " threads cannot run with " +
+         counted(*kernel.allocatedVgprs, "VGPR") + " allocated, though its " +
+         (kernel.requiredBlock ? "required size" : "launch bound") + " is " + grouped(bound);
+}
+
+std::string uncountedSpillsText(const KernelAttributes& kernel) {
+  return "it calls functions, whose spills are not counted, and has " +
+         (kernel.dynamicStack.value_or(false)
+              ? "a dynamic stack"
+              : counted(kernel.localSizeBytes, "byte") + " of scratch");
 }
 
 }  // namespace hipgauge::cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <hipgauge/detail/advice_text.hpp>
 #include <hipgauge/model.hpp>
 #include <optional>
 #include <string>
@@ -26,14 +27,25 @@ struct Assessment {
   /// "VGPRs allow 3 blocks, SGPRs 12, wave slots 8".
   [[nodiscard]] std::string eachLimit() const;
 
-  /// What would raise the occupancy: a saving, another block size, or both.
+  /// What to change: first the cause of any spills, then a saving, another block size, or both.
   [[nodiscard]] std::string nextStep() const;
 
-  /// A warning about spills and the stack, which cost time whatever the occupancy.
+  /// How many registers are spilled, which costs time whatever the occupancy.
   [[nodiscard]] std::string spills() const;
+
+  /// "no dynamic LDS; more than 2,560 B would cost a block", unless its amount is known.
+  [[nodiscard]] std::string assumptions() const;
+
+  [[nodiscard]] std::string unmetBound() const;
 
   /// "136 VGPRs (128 AGPRs), 46 SGPRs, 4,096 B LDS, launch bound 256".
   [[nodiscard]] std::string resources() const;
 };
+
+/// Empty unless the kernel's registers allow no block as large as its launch bound.
+std::string unmetBoundText(const Target& target, const KernelAttributes& kernel);
+
+/// Why a kernel's spill counts are lower bounds.
+std::string uncountedSpillsText(const KernelAttributes& kernel);
 
 }  // namespace hipgauge::cli

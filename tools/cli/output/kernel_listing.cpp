@@ -29,7 +29,8 @@ bool spills(Kernel kernel) {
 }
 
 std::string spillsText(Kernel kernel) {
-  return cell(kernel.attributes().vgprSpills) + '/' + cell(kernel.attributes().sgprSpills);
+  return cell(kernel.attributes().vgprSpills) + '/' + cell(kernel.attributes().sgprSpills) +
+         (kernel.attributes().spillsAreLowerBound == true ? "+" : "");
 }
 
 std::string scratchText(Kernel kernel) {
@@ -143,6 +144,11 @@ void printKernels(const std::vector<LoadedKernel>& kernels) {
   fmt::print("\n{}, {} with spills (shown as VGPRs/SGPRs).\n",
              detail::counted(kernels.size(), "kernel"),
              detail::grouped(std::count_if(kernels.begin(), kernels.end(), spills)));
+  const auto calls = [](Kernel k) { return k.attributes().spillsAreLowerBound == true; };
+  if (std::any_of(kernels.begin(), kernels.end(), calls)) {
+    fmt::print(
+        "+ is a lower bound: spills in the functions that a kernel calls are not counted.\n");
+  }
 }
 
 void printArguments(const LoadedKernel& kernel) {

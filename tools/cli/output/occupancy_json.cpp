@@ -56,6 +56,12 @@ void writeAdvice(JsonWriter& json, const Advice& advice) {
     json.key("headroom").null();
   }
   json.member("fullerBlock", advice.fullerBlock);
+  if (!advice.spills) return json.key("spills").null();
+  json.key("spills").beginObject();
+  json.member("cause", toString(advice.spills->cause));
+  json.member("registers", advice.spills->registers);
+  json.member("smallerBound", advice.spills->smallerBound);
+  json.end();
 }
 
 void writeFill(JsonWriter& json, const std::optional<Fill>& filled) {

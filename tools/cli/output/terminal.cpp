@@ -39,8 +39,8 @@ const char* escapeCode(Style style) {
 }
 
 void printMessage(std::string_view label, Style style, std::string_view message) {
-  static_cast<void>(std::fflush(stdout));  // Keeps the two streams in order in one log.
-  fmt::print(stderr, "hipgauge: {} {}\n", styled(label, style, stderr), detail::printable(message));
+  printAside(
+      fmt::format("hipgauge: {} {}", styled(label, style, stderr), detail::printable(message)));
 }
 
 }  // namespace
@@ -73,6 +73,12 @@ std::string elided(std::string_view text, std::size_t width) {
   const std::size_t head = width - gap.size() - tail;
   return fmt::format("{}{}{}", text.substr(0, offsetOf(text, head)), gap,
                      text.substr(offsetOf(text, length - tail)));
+}
+
+void printAside(std::string_view line) {
+  static_cast<void>(std::fflush(stdout));  // Keeps the two streams in order in one log.
+  const std::string text = std::string(line) + '\n';
+  static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
 }
 
 void printError(std::string_view message) { printMessage("error:", Style::red, message); }

@@ -25,6 +25,10 @@ std::size_t displayWidth(std::string_view text);
 /// `text` cut to `width` characters, with "..." for its middle.
 std::string elided(std::string_view text, std::size_t width);
 
+/// A line of our own on standard error. If that cannot be written, the line is lost and the command
+/// goes on.
+void printAside(std::string_view line);
+
 /// A line on standard error. The message may hold untrusted text.
 void printError(std::string_view message);
 void printWarning(std::string_view message);

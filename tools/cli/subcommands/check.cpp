@@ -5,6 +5,7 @@
 #include <hipgauge/detail/wording.hpp>
 #include <hipgauge/remarks/detail/log_line.hpp>
 #include <hipgauge/storage/detail/atomic_file.hpp>
+#include <hipgauge/storage/detail/file_lock.hpp>
 #include <hipgauge/storage/detail/text_file.hpp>
 
 #include "gate/baseline.hpp"
@@ -35,25 +36,70 @@ Baseline loadBaseline(const CheckFlags& flags) {
   return parseBaseline(std::move(*text), *flags.baseline);
 }
 
-void printReport(const CheckReport& report) {
+/// Reads the baseline again under a lock, since another run may be updating other entries.
+Baseline updateBaselineFile(const CheckFlags& flags, const std::string& path,
+                            const std::vector<KernelRecord>& kernels) {
+  // Locking the folder leaves no file behind in a source tree, but not every file system can.
+  const std::filesystem::path file = detail::destinationOf(path);
+  std::error_code ignored;
+  std::filesystem::create_directories(file.parent_path(), ignored);
+  std::optional<detail::FileLock> lock;
+  try {
+    lock.emplace(file.parent_path().string() + "/.");
+  } catch (const Error&) {
+    lock.emplace(file.string() + ".lock");
+  }
+  Baseline baseline = loadBaseline(flags);
+  const std::size_t removed = updateBaseline(baseline, kernels, flags.options);
+  detail::writeFileAtomically(path, formatBaseline(baseline));
+  printAside(
+      fmt::format("hipgauge: wrote {} to {}{}", detail::counted(baseline.entries.size(), "kernel"),
+                  detail::printable(path),
+                  removed > 0 ? ", and removed " + detail::counted(removed, "stale one") : ""));
+  return baseline;
+}
+
+void printReport(const CheckReport& report, bool hasBaseline) {
   // Notes are no reason to stop, so they must not bury the failures.
   constexpr std::size_t mostNotes = 20;
+  std::size_t commandsLeft = 10;
   const std::size_t shown = std::min(report.entries.size(), report.failureCount + mostNotes);
   bool baselineDiffers = false;
   for (std::size_t i = 0; i < report.entries.size(); ++i) {
-    if (i < shown) printFindings(report.entries[i]);
-    const FindingKind last = report.entries[i].findings.back().kind;
-    baselineDiffers = baselineDiffers || last == FindingKind::worse || last >= FindingKind::grew;
+    const KernelFindings& entry = report.entries[i];
+    if (i < shown) printFindings(entry);
+    if (const std::string command = commandsLeft > 0 ? whyCommand(entry) : ""; !command.empty()) {
+      fmt::print("       see: {}\n", detail::printable(command));
+      --commandsLeft;
+    }
+    for (const Finding& finding : entry.findings) {
+      baselineDiffers = baselineDiffers || (hasBaseline && finding.differsFromBaseline());
+    }
   }
   if (shown < report.entries.size()) {
     fmt::print("... and {}, which --json lists\n",
                detail::counted(report.entries.size() - shown, "more note"));
   }
-  fmt::print("{}{}\n", styled(summaryText(report), report.passed() ? Style::green : Style::red),
+  for (const std::string& assumption : report.assumptions) fmt::print("assumes {}\n", assumption);
+  fmt::print("{}; {}{}\n", styled(summaryText(report), report.passed() ? Style::green : Style::red),
+             report.files.text(),
              baselineDiffers ? "; --update takes these figures into the baseline" : "");
 }
 
-int runCheck(const CheckFlags& flags) {
+void printJson(const CheckReport& report) {
+  JsonWriter json;
+  json.beginDocument();
+  writeFindings(json, report);
+  json.member("passed", report.passed());
+  json.member("kernelCount", report.kernelCount);
+  json.member("unlimitedCount", report.unlimitedCount);
+  report.files.write(json.key("files"));
+  json.key("assumptions").beginArray();
+  for (const std::string& assumption : report.assumptions) json.value(assumption);
+  json.endDocument();
+}
+
+int runCheck(CheckFlags flags) {
   if (flags.update && !flags.baseline) failUsage("--update needs --baseline FILE");
   if (!flags.baseline && !flags.options.limits.any()) {
     failUsage("nothing to check: give a limit, such as --max-spills 0, or --baseline FILE");
@@ -61,31 +107,34 @@ int runCheck(const CheckFlags& flags) {
   refuseToOverwriteInput(flags.markdown, flags.paths);
   refuseToOverwriteInput(flags.markdown, {flags.baseline.value_or("")});
   Baseline baseline = loadBaseline(flags);
-  const std::vector<detail::KernelRecord> kernels = readRecords(flags.paths, flags.options.filter);
-  if (flags.update && !kernels.empty()) {
-    const std::size_t removed = updateBaseline(baseline, kernels, flags.options);
-    detail::writeFileAtomically(*flags.baseline, formatBaseline(baseline));
-    fmt::print(stderr, "hipgauge: wrote {} to {}{}\n",
-               detail::counted(baseline.entries.size(), "kernel"),
-               detail::printable(*flags.baseline),
-               removed > 0 ? ", and removed " + detail::counted(removed, "stale one") : "");
+  KernelFilter& filter = flags.options.filter;
+  filter.resolveDevice();
+  filter.excludedFiles.insert(filter.excludedFiles.end(), baseline.excludedFiles.begin(),
+                              baseline.excludedFiles.end());
+  std::vector<KernelRecord> kernels;
+  Coverage files;
+  {
+    const LoadedInputs loaded(flags.paths, filter);
+    loaded.requireEveryPattern();
+    loaded.explainNoKernels();
+    kernels = loaded.readableRecords();
+    files = loaded.coverage();
+  }
+  for (const Omission& omission : files.omissions) {
+    if (omission.kind == Omission::Kind::badInput) printError(omission.message);
+  }
+  if (flags.update && flags.baseline && !kernels.empty()) {
+    if (files.has(Omission::Kind::unreadable)) {
+      printWarning(*flags.baseline + ": not updated, since some code could not be read");
+    } else {
+      baseline = updateBaselineFile(flags, *flags.baseline, kernels);
+    }
   }
 
-  const CheckReport report = checkKernels(kernels, baseline, flags.options);
-  if (flags.json) {
-    JsonWriter json;
-    json.beginDocument();
-    writeFindings(json, report);
-    json.member("passed", report.passed());
-    json.member("kernelCount", report.kernelCount);
-    json.endDocument();
-  } else {
-    printReport(report);
-  }
-  if (!flags.markdown.empty()) {
-    static_cast<void>(std::fflush(stdout));  // The file may be /dev/stdout.
-    detail::writeFileAtomically(flags.markdown, markdownOf(report));
-  }
+  const CheckReport report = checkKernels(kernels, std::move(files), baseline, flags.options);
+  flags.json ? printJson(report) : printReport(report, flags.baseline.has_value());
+  if (!flags.markdown.empty()) writeMarkdown(flags.markdown, markdownOf(report));
+  if (report.files.has(Omission::Kind::badInput)) return exitBadInput;
   return report.passed() ? exitFine : exitFailed;
 }
 
@@ -105,7 +154,8 @@ void addCheck(Program& program) {
       "--baseline", "FILE", [flags](const std::string& path) { flags->baseline = path; },
       "Accepted figures, and limits by target and kernel");
   command.flag("--update", flags->update, "Write the present figures to the baseline");
-  command.flag("--strict", flags->options.strict, "Fail on any difference from the baseline");
+  command.flag("--strict", flags->options.strict,
+               "Fail on notes too: any difference from the baseline, or code with no figures yet");
   command.text("--markdown", "FILE", flags->markdown, "Also write a summary for a pull request");
   command.flag("--json", flags->json, "Print JSON");
   command.onRun([flags] { return runCheck(*flags); });

@@ -1,11 +1,12 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <hipgauge/binary/demangle.hpp>
 #include <hipgauge/binary/detail/parallel.hpp>
 #include <hipgauge/detail/printable.hpp>
-#include <hipgauge/storage/detail/atomic_file.hpp>
 
+#include "gate/gate_flags.hpp"
 #include "gate/markdown.hpp"
 #include "input/loader.hpp"
 #include "output/kernel_json.hpp"
@@ -19,6 +20,7 @@ struct DiffFlags {
   std::array<std::string, 2> paths;
   KernelFilter filter;
   std::string markdown;
+  bool strict = false;
   bool json = false;
 };
 
@@ -27,13 +29,13 @@ void writeFigures(JsonWriter& json, std::string_view side, const Figures& figure
   json.key(side).beginObject();
   for (const FigureInfo& info : allFigures) {
     const Amount& amount = figures[info.figure];
-    const bool isFlag = amount && info.figure == Figure::dynamicStack;
+    const bool isFlag = amount && info.isFlag();
     isFlag ? json.member(info.key, amount != 0) : json.member(info.key, amount);
   }
   json.end();
 }
 
-void printJson(const Diff& diff) {
+void printJson(const Diff& diff, const std::array<Coverage, 2>& files) {
   JsonWriter json;
   json.beginDocument();
   for (const KernelChange& entry : diff.changes) {
@@ -46,10 +48,13 @@ void printJson(const Diff& diff) {
   }
   json.end();
   json.member("unchanged", diff.unchanged);
+  json.key("files").beginObject();
+  files[0].write(json.key("old"));
+  files[1].write(json.key("new"));
   json.endDocument();
 }
 
-void printText(const Diff& diff) {
+void printText(const Diff& diff, const std::array<Coverage, 2>& files) {
   const KernelChange* previous = nullptr;
   for (const KernelChange& entry : diff.changes) {
     const KernelUsage& kernel = entry.kernel->usage;
@@ -67,30 +72,75 @@ void printText(const Diff& diff) {
     previous = &entry;
   }
   fmt::print("{}{}\n", diff.changes.empty() ? "" : "\n", summaryText(diff));
+  const auto isOneFile = [](const Coverage& side) {
+    return side.checked == 1 && side.withoutCode + side.notChecked + side.excluded == 0;
+  };
+  if (isOneFile(files[0]) && isOneFile(files[1])) return;
+  fmt::print("old: {}\nnew: {}\n", files[0].text(), files[1].text());
 }
 
-int runDiff(const DiffFlags& flags) {
+/// A pattern need match on only one side, since a kernel or a file may be new or gone.
+void reportUnusedPatterns(const std::array<LoadedInputs, 2>& sides,
+                          const std::array<Coverage, 2>& files, const KernelFilter& filter) {
+  const std::vector<std::string>& unusedByNew = files[1].unusedExclusions;
+  for (const std::string& glob : files[0].unusedExclusions) {
+    if (std::find(unusedByNew.begin(), unusedByNew.end(), glob) == unusedByNew.end()) continue;
+    printWarning(unusedExclusionText(glob));
+  }
+  for (const std::string& pattern : filter.kernels) {
+    std::string message;
+    bool matched = false;
+    for (const LoadedInputs& side : sides) {
+      const auto unmatched = side.unmatchedPatterns().find(pattern);
+      if (unmatched != side.unmatchedPatterns().end()) {
+        message = unmatched->second;
+      } else if (!side.kernels().empty()) {
+        matched = true;
+      }
+    }
+    if (!matched && !message.empty()) failUsage(message);
+  }
+}
+
+/// Prints why files were not read, and says whether that is a failure.
+bool reportOmissions(const Coverage& files, bool strict) {
+  const auto least = strict ? Omission::Kind::noFiguresYet : Omission::Kind::unreadable;
+  for (const Omission& omission : files.omissions) {
+    omission.kind >= least ? printError(omission.message) : printWarning(omission.message);
+  }
+  return files.has(least);
+}
+
+int runDiff(DiffFlags flags) {
   if (flags.paths[1].empty()) failUsage("name two builds: hipgauge diff OLD NEW");
   if (flags.paths[0] == "-" && flags.paths[1] == "-")
     failUsage("only one side can be standard input");
   refuseToOverwriteInput(flags.markdown, {flags.paths[0], flags.paths[1]});
+  flags.filter.resolveDevice();
   std::array<LoadedInputs, 2> sides;
   std::array<std::vector<detail::KernelRecord>, 2> records;
   detail::parallelFor(2, 2, [&](std::size_t side) {
     sides[side] = LoadedInputs({flags.paths[side]}, flags.filter);
-    records[side] = sides[side].records();
+    records[side] = sides[side].readableRecords();
   });
-  for (const LoadedInputs& side : sides) side.printWarnings();
+  const std::array<Coverage, 2> files{sides[0].coverage(), sides[1].coverage()};
+  bool incomplete = false;
+  bool unread = false;
+  for (std::size_t side = 0; side < 2; ++side) {
+    incomplete = reportOmissions(files[side], flags.strict) || incomplete;
+    unread = unread || (files[side].has(Omission::Kind::unreadable) && records[side].empty());
+    sides[side].explainNoKernels();
+  }
+  // Every kernel of the other side would seem to be added or removed.
+  if (unread) return exitBadInput;
+  reportUnusedPatterns(sides, files, flags.filter);
   const auto& [before, after] = records;
   if (before.empty() && after.empty()) failUsage("neither side has a kernel to compare");
 
   const Diff diff = diffKernels(before, after);
-  flags.json ? printJson(diff) : printText(diff);
-  if (!flags.markdown.empty()) {
-    static_cast<void>(std::fflush(stdout));  // The file may be /dev/stdout.
-    detail::writeFileAtomically(flags.markdown, markdownOf(diff));
-  }
-  return exitFine;
+  flags.json ? printJson(diff, files) : printText(diff, files);
+  if (!flags.markdown.empty()) writeMarkdown(flags.markdown, markdownOf(diff, files));
+  return incomplete ? exitBadInput : exitFine;
 }
 
 }  // namespace
@@ -102,6 +152,7 @@ void addDiff(Program& program) {
   command.text("old", "OLD", flags->paths[0], "A binary, a usage file, a baseline or a directory");
   command.text("new", "NEW", flags->paths[1], "Likewise");
   addFilterFlags(command, flags->filter);
+  command.flag("--strict", flags->strict, "Fail on code that has no figures yet, such as bitcode");
   command.text("--markdown", "FILE", flags->markdown, "Also write a summary for a pull request");
   command.flag("--json", flags->json, "Print JSON");
   command.onRun([flags] { return runDiff(*flags); });

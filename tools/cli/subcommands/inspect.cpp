@@ -55,18 +55,36 @@ std::string plainText(const std::optional<Value>& value) {
   return value ? plainText(*value) : "";
 }
 
+/// Attributes that are newer than release 1.0 come last, so that its columns keep their places.
+class CsvRow {
+ public:
+  void addAttribute(std::string_view name, std::string_view cell) {
+    isNewer_ = isNewer_ || name == detail::firstNewerAttribute;
+    (isNewer_ ? newer_ : older_).append(",").append(cell);
+  }
+  void print(std::string_view identity, std::string_view origin) const {
+    fmt::print("{}{},{}{}\n", identity, older_, origin, newer_);
+  }
+
+ private:
+  std::string older_;
+  std::string newer_;
+  bool isNewer_ = false;
+};
+
 void printCsv(const std::vector<LoadedKernel>& kernels) {
-  std::string line = "file,target,name";
-  forEachAttribute({}, [&line](const char* name, const auto&) { line.append(",").append(name); });
-  fmt::print("{},demangledName,member,offset\n", line);
+  CsvRow heading;
+  forEachAttribute({}, [&](const char* name, const auto&) { heading.addAttribute(name, name); });
+  heading.print("file,target,name", "demangledName,member,offset");
   for (const LoadedKernel& kernel : kernels) {
-    line = csvCell(kernel.file()) + ',' + csvCell(kernel.target()) + ',' + csvCell(kernel.name());
+    CsvRow row;
     detail::forEachStated(
         kernel.attributes(), kernel.stated(),
-        [&line](const char*, const auto& value) { line.append(",").append(plainText(value)); });
-    fmt::print("{},{},{},{}\n", line, csvCell(demangle(kernel.name())),
-               csvCell(kernel.archiveMember()),
-               kernel.info() != nullptr ? plainText(kernel.info()->origin().offset) : "");
+        [&row](const char* name, const auto& value) { row.addAttribute(name, plainText(value)); });
+    row.print(
+        csvCell(kernel.file()) + ',' + csvCell(kernel.target()) + ',' + csvCell(kernel.name()),
+        csvCell(demangle(kernel.name())) + ',' + csvCell(kernel.archiveMember()) + ',' +
+            (kernel.info() != nullptr ? plainText(kernel.info()->origin().offset) : ""));
   }
 }
 

@@ -10,6 +10,7 @@
 #include "input/kernel_query.hpp"
 #include "output/assessment.hpp"
 #include "output/fill_text.hpp"
+#include "output/kernel_json.hpp"
 #include "output/occupancy_curves.hpp"
 #include "output/occupancy_json.hpp"
 #include "output/table.hpp"
@@ -33,7 +34,9 @@ struct Options {
 
   [[nodiscard]] std::optional<Assessment> assess(const Subject& subject) const {
     if (!subject.device) return std::nullopt;
-    return Assessment(*subject.device, subject.attributes(),
+    KernelAttributes kernel = subject.attributes();
+    if (dynamicShared) kernel.dynamicSharedBytes = dynamicShared;  // Even 0 replaces Triton's.
+    return Assessment(*subject.device, kernel,
                       block ? std::optional(detail::threadsIn(*block)) : std::nullopt,
                       dynamicShared.value_or(0));
   }
@@ -156,6 +159,7 @@ void printInFull(const Subject& subject, const Options& options) {
   if (!subject.kernel.stated().maxThreadsPerBlock) {
     line("Caveat", "the launch bound is not stated, and is taken to allow this block");
   }
+  if (!options.dynamicShared) line("Assumes", a->assumptions());
   line("Each alone", a->eachLimit());
   line("Next step", a->nextStep());
   line("Headroom", detail::headroomText(a->advice, a->occupancy.unit));
@@ -203,10 +207,11 @@ void printSummary(const std::vector<Subject>& subjects, const Options& options) 
   Table table(std::move(columns));
   for (auto& [fraction, cells] : rows) table.addRow(std::move(cells));
   table.print();
-  static_cast<void>(std::fflush(stdout));
-  fmt::print(stderr,
-             "Lowest occupancy first. Waves are per SIMD, and ~ is not exact.\n"
-             "For what to change, narrow down with --kernel and --device, or add --full.\n");
+  printAside("Lowest occupancy first. Waves are per SIMD, and ~ is not exact.");
+  if (!options.dynamicShared) {
+    printAside("Where a kernel's dynamic shared memory is unknown, it is taken to have none.");
+  }
+  printAside("For what to change, narrow down with --kernel and --device, or add --full.");
 }
 
 void writeAssessment(JsonWriter& json, const Subject& subject, const Assessment& a,
@@ -218,6 +223,8 @@ void writeAssessment(JsonWriter& json, const Subject& subject, const Assessment&
   json.end();
   json.key("advice").beginObject();
   writeAdvice(json, a.advice);
+  writeTextOrNull(json, "text", a.nextStep());
+  writeTextOrNull(json, "assumes", a.assumptions());
   json.key("largestBlock");
   subject.kernel.stated().maxThreadsPerBlock
       ? json.value(largestBlock(a.target, a.kernel, a.dynamicShared))

@@ -177,6 +177,8 @@ void addSweep(Program& program) {
   command.text("--launcher", "PROGRAM", flags->launcher, "Such as ccache, distcc or sccache");
   command.count("--timeout", "SECONDS", flags->timeout, "For each compile; by default 300", 1);
   addLimitFlags(command, flags->options.limits);
+  command.flag("--strict", flags->options.strict,
+               "With a limit, also reject an instance that holds code with no figures yet");
   command.text("-o,--output", "FILE", flags->blacklist,
                "Write the blacklist: a line for each instance that failed");
   command.flag("-v,--verbose", flags->verbose, "Show each command and its output");

@@ -133,15 +133,29 @@ std::string readCompilerOutput(const std::string& path) {
 }
 
 /// Reads a compiled instance's kernels, and holds them to the limits.
-void judgeObject(InstanceResult& result, const std::string& object, const Limits& limits) {
+void judgeObject(InstanceResult& result, const std::string& object, const SweepOptions& options) {
+  const Limits& limits = options.limits;
   std::string unreadable;
+  const auto withoutObject = [&object](std::string_view message) {
+    return std::string(message.substr(hasPrefix(message, object + ": ") ? object.size() + 2 : 0));
+  };
+  Coverage files;
   try {
-    std::vector<KernelRecord> kernels = LoadedInputs({object}, {}).records();
+    const LoadedInputs loaded({object}, {});
+    std::vector<KernelRecord> kernels = loaded.records();
+    files = loaded.coverage();
+    for (Omission& omission : files.omissions) {
+      omission = {omission.kind, result.instance.relativePath(), withoutObject(omission.message)};
+    }
     for (KernelRecord& kernel : kernels) kernel.usage.file = result.instance.relativePath();
     result.kernels = std::move(kernels);
   } catch (const Error& error) {
-    const std::string_view message = error.what();
-    unreadable = message.substr(hasPrefix(message, object + ": ") ? object.size() + 2 : 0);
+    unreadable = withoutObject(error.what());
+  }
+  result.omissions = files.omissions;
+  if (!result.kernels) {
+    result.omissions.push_back(
+        {Omission::Kind::badInput, result.instance.relativePath(), unreadable});
   }
   if (!limits.any()) return;
   if (!result.kernels) {
@@ -149,12 +163,17 @@ void judgeObject(InstanceResult& result, const std::string& object, const Limits
     result.keyError = "cannot know the object's resources: " + unreadable;
     return;
   }
-  result.check = checkKernels(*result.kernels, {}, {limits, {}, false});
+  result.check = checkKernels(*result.kernels, std::move(files), {}, {limits, {}, options.strict});
   if (result.check.passed()) return;
   result.state = InstanceState::rejected;
   const Finding& first = result.check.entries.at(0).findings.at(0);
-  result.keyError =
-      first.kind == FindingKind::overLimit ? "past the limit on " + first.figure : first.message;
+  if (first.kind == FindingKind::overLimit) {
+    result.keyError = "past the limit on " + first.figure;
+  } else {
+    const bool isLowerBound = first.kind == FindingKind::unknown && first.value;
+    result.keyError =
+        isLowerBound ? "calls functions, whose spills are not counted" : first.message;
+  }
 }
 
 InstanceResult judgeInstance(const Instance& instance, const JobPool::Finished& job,
@@ -170,7 +189,7 @@ InstanceResult judgeInstance(const Instance& instance, const JobPool::Finished& 
     result.state = InstanceState::failed;
     result.keyError = keyError(result.output, job.termination);
   } else {
-    judgeObject(result, object, options.limits);
+    judgeObject(result, object, options);
   }
   std::error_code ignored;
   std::filesystem::remove(object, ignored);

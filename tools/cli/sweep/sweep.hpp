@@ -21,6 +21,7 @@ struct SweepOptions {
   std::size_t jobs = 1;
   int timeoutSeconds = 300;
   Limits limits;
+  bool strict = false;  ///< Code that has no figures yet rejects its instance too.
 };
 
 enum class InstanceState { ok, failed, timedOut, rejected };
@@ -35,6 +36,7 @@ struct InstanceResult {
   std::string output = {};    ///< The compiler's; kept only while the instance is being reported.
   std::optional<std::vector<KernelRecord>> kernels = {};  ///< None if there is no object to read.
   CheckReport check = {};
+  std::vector<Omission> omissions = {};  ///< What could not be read in the object.
 };
 
 struct SweepResult {

@@ -43,12 +43,16 @@ void printResources(const Results& results, const Limits& limits) {
       continue;
     }
     for (const detail::KernelRecord& kernel : *result.kernels) {
-      const Figures figures = figuresOf(kernel, limits.blockSize());
-      table.addRow({path, state, kernel.usage.target, cell(figures[Figure::numRegs]),
-                    cell(figures[Figure::vgprSpills]), cell(figures[Figure::sgprSpills]),
-                    cell(figures[Figure::localSizeBytes]), cell(figures[Figure::sharedSizeBytes]),
-                    cell(figures[Figure::wavesPerSimd]), demangle(kernel.usage.name)},
-                   style);
+      const Figures figures = figuresOf(asLaunched(kernel, limits), limits.blockSize());
+      const Figure registers =
+          figures[Figure::registersInUse] ? Figure::registersInUse : Figure::numRegs;
+      const char* orMore = figures.spillsAreLowerBound() ? "+" : "";
+      table.addRow(
+          {path, state, kernel.usage.target, cell(figures[registers]),
+           cell(figures[Figure::vgprSpills]) + orMore, cell(figures[Figure::sgprSpills]) + orMore,
+           cell(figures[Figure::localSizeBytes]), cell(figures[Figure::sharedSizeBytes]),
+           cell(figures[Figure::wavesPerSimd]), demangle(kernel.usage.name)},
+          style);
     }
   }
   table.print();
@@ -74,6 +78,17 @@ void printFailures(const Results& results) {
           !entries.empty() && entries[0].findings[0].kind == FindingKind::overLimit;
       fmt::print("  {}{}\n", detail::printable(result->instance.relativePath()),
                  overLimit ? ": " + entries[0].findings[0].message : "");
+    }
+  }
+}
+
+/// What was left unread in instances that were not rejected for it.
+void printOmissions(const Results& results) {
+  for (const InstanceResult& result : results) {
+    if (result.state != InstanceState::ok) continue;
+    for (const Omission& omission : result.omissions) {
+      fmt::print("{} not checked: {}: {}\n", styled("note", Style::yellow),
+                 detail::printable(omission.file), detail::printable(omission.message));
     }
   }
 }
@@ -110,6 +125,7 @@ void printCounts(const Results& results) {
 
 void printSweep(const Results& results, const Limits& limits) {
   printResources(results, limits);
+  printOmissions(results);
   printFailures(results);
   fmt::print("\n");
   printCounts(results);
@@ -135,6 +151,9 @@ void printSweepJson(const Results& results) {
     json.member("result", toString(result.state));
     writeTextOrNull(json, "keyError", result.keyError);
     json.member("seconds", result.seconds);
+    json.key("notChecked").beginArray();
+    for (const Omission& omission : result.omissions) json.value(omission.message);
+    json.end();
     json.key("rejections").beginArray();
     writeFindings(json, result.check);
     json.end();

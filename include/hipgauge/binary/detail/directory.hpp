@@ -9,6 +9,8 @@
 #include <cstdlib>
 #include <cstring>
 #include <hipgauge/binary/detail/bytes.hpp>
+#include <hipgauge/binary/detail/file_names.hpp>
+#include <hipgauge/binary/notice.hpp>
 #include <memory>
 #include <string>
 #include <vector>
@@ -20,16 +22,35 @@ namespace hipgauge::detail {
   return path != "-" && ::stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-/// The regular files under a directory, and the subdirectories that could not be listed.
+/// What lies under a directory.
 struct DirectoryListing {
-  std::vector<std::string> files;   ///< Sorted.
-  std::vector<std::string> errors;  ///< Each names a directory and the cause.
+  std::vector<std::string> files;  ///< Sorted.
+  std::vector<Notice> errors;      ///< What could not be listed, or is no file though named as one.
+  std::vector<std::string> linkedFolders = {};  ///< Links to folders outside it. Sorted.
 };
 
 /// The absolute path without links, or an empty string if there is none.
 [[nodiscard]] inline std::string resolvedPath(const std::string& path) {
   std::string resolved(PATH_MAX, '\0');
   return ::realpath(path.c_str(), resolved.data()) != nullptr ? resolved.data() : "";
+}
+
+inline void addListingError(DirectoryListing& listing, const std::string& path, const char* cause) {
+  listing.errors.push_back({Notice::Kind::badFile, path + ": cannot read: " + cause, path});
+}
+
+/// Adds what is neither a folder nor a regular file. `inside` is the root's resolved path.
+inline void addLinkOrSpecial(DirectoryListing& listing, const std::string& path,
+                             const std::string& inside) {
+  struct stat status{};
+  const bool exists = ::stat(path.c_str(), &status) == 0;
+  if (exists && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode))) {
+    if (hasPrefix(resolvedPath(path) + '/', inside)) return;
+    (S_ISREG(status.st_mode) ? listing.files : listing.linkedFolders).push_back(path);
+  } else if (hasGpuCodeName(path) || hasHostBinaryName(path) ||
+             hasSuffix(path, "resource_usage.json")) {
+    addListingError(listing, path, exists ? "not a regular file" : "the link leads to no file");
+  }
 }
 
 /// Lists `root` recursively. Links to directories are not followed. A link to a file counts only
@@ -46,7 +67,7 @@ struct DirectoryListing {
     pending.pop_back();
     const std::unique_ptr<DIR, Closer> directory(::opendir(folder.c_str()));
     if (!directory) {
-      listing.errors.push_back(folder + ": cannot read: " + std::strerror(errno));
+      addListingError(listing, folder, std::strerror(errno));
       continue;
     }
     if (!hasSuffix(folder, "/")) folder += '/';
@@ -56,17 +77,18 @@ struct DirectoryListing {
       std::string path = folder + std::string(name);
       struct stat status{};
       if (::lstat(path.c_str(), &status) != 0) {
-        listing.errors.push_back(path + ": cannot read: " + std::strerror(errno));
+        addListingError(listing, path, std::strerror(errno));
       } else if (S_ISDIR(status.st_mode)) {
         pending.push_back(std::move(path));
-      } else if (S_ISREG(status.st_mode) ||
-                 (S_ISLNK(status.st_mode) && ::stat(path.c_str(), &status) == 0 &&
-                  S_ISREG(status.st_mode) && !hasPrefix(resolvedPath(path), inside))) {
+      } else if (S_ISREG(status.st_mode)) {
         listing.files.push_back(std::move(path));
+      } else {
+        addLinkOrSpecial(listing, path, inside);
       }
     }
   }
   std::sort(listing.files.begin(), listing.files.end());
+  std::sort(listing.linkedFolders.begin(), listing.linkedFolders.end());
   return listing;
 }
 

@@ -36,7 +36,8 @@ class KernelReader {
   }
 
   /// For a caller that has looked at the file first: a pipe can be read only once. A sound
-  /// object, library or archive with no GPU code gives a `noKernels` notice, and no error.
+  /// object, library or archive with no GPU code gives a `noKernels` notice, and no error; code
+  /// that cannot be read gives only its notices.
   [[nodiscard]] Findings readOpenFile(const std::string& path,
                                       const std::shared_ptr<const MappedFile>& file) const {
     return readFile(path, file, {threads_, Demand::kernelsUnlessHost});
@@ -91,7 +92,7 @@ class KernelReader {
       found.notices.push_back({Notice::Kind::noKernels, source.file + ": " + whyNoGpuCode(bytes)});
       return found;
     }
-    if (found.targets.empty() && !found.notices.empty()) {
+    if (found.targets.empty() && !found.notices.empty() && job.demand == Demand::kernels) {
       std::string message;
       for (const Notice& notice : found.notices) message += "; " + notice.message;
       throw Error(ErrorCode::unsupported, message.substr(2));
@@ -206,9 +207,7 @@ class KernelReader {
       if (!pieces[i].hasImages && pieces[i].notices.empty()) skipped.push_back(files[i]);
     }
     Findings found = Findings::joined(pieces);
-    for (const std::string& error : listing.errors) {
-      found.notices.push_back({Notice::Kind::badFile, error});
-    }
+    for (const Notice& error : listing.errors) found.notices.push_back(error);
     if (!skipped.empty()) found.notices.push_back(skippedNotice(path, skipped));
     found.skipped = std::move(skipped);
     return found;

@@ -25,6 +25,19 @@ void splitIntoImages(const Bytes& bytes, Format format, const Add& add) {
   });
 }
 
+/// A kernel that its note leaves out has no figures, and must not pass unseen.
+inline void readCodeObject(const CodeObjectReader& reader, const TargetFilter& filter,
+                           KernelSource& source, Findings& found) {
+  remember(found.targets, reader.target());
+  if (!filter.accepts(reader.target())) return;
+  const std::string_view unlisted = reader.readKernels(source, found.kernels);
+  if (unlisted.empty()) return;
+  found.notices.push_back({Notice::Kind::unreadableCode,
+                           source.file + ": offset " + hexOffset(reader.origin().offset) +
+                               ": no metadata note lists the kernel " + std::string(unlisted),
+                           source.file, true});
+}
+
 /// Reads the kernels of `image`, which is `container` or was decompressed from it.
 inline void readGpuImage(const Part& image, const Part& container, const TargetFilter& filter,
                          KernelSource& source, Findings& found) {
@@ -33,7 +46,8 @@ inline void readGpuImage(const Part& image, const Part& container, const TargetF
     if (filter.accepts(reader.target())) reader.readKernels(source, found.kernels);
   };
   switch (image.format()) {
-    case Format::codeObject: return readWith(CodeObjectReader(image, container));
+    case Format::codeObject:
+      return readCodeObject(CodeObjectReader(image, container), filter, source, found);
     case Format::codeObjectV2:
       if (CodeObjectV2Reader::hasMetadata(image))
         return readWith(CodeObjectV2Reader(image, container));

@@ -14,7 +14,8 @@ constexpr void forEachAttribute(Attributes& attributes, const Visit& visit) {
   // A structured binding stops compiling when a field is added, so none can be forgotten here.
   auto& [numRegs, localSizeBytes, maxThreadsPerBlock, sharedSizeBytes, numSgprs, numAgprs,
          vgprSpills, sgprSpills, allocatedVgprs, waveSize, allocatedSgprs, wgpMode, dynamicStack,
-         requiredBlock, specialMode, dynamicSharedBytes, clusterDims] = attributes;
+         requiredBlock, specialMode, dynamicSharedBytes, clusterDims, spillsAreLowerBound,
+         compilerWritten] = attributes;
   visit("numRegs", numRegs);
   visit("localSizeBytes", localSizeBytes);
   visit("maxThreadsPerBlock", maxThreadsPerBlock);
@@ -32,6 +33,8 @@ constexpr void forEachAttribute(Attributes& attributes, const Visit& visit) {
   visit("specialMode", specialMode);
   visit("dynamicSharedBytes", dynamicSharedBytes);
   visit("clusterDims", clusterDims);
+  visit("spillsAreLowerBound", spillsAreLowerBound);
+  visit("compilerWritten", compilerWritten);
 }
 
 /// Which of the four plain fields of `KernelAttributes` a source states.

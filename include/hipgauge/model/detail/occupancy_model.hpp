@@ -114,7 +114,11 @@ class OccupancyModel {
     const bool padded = allocation == Allocation::mirrorsLimit || allocation == Allocation::capped;
     // The note's count is the finer of the two, so it stands whenever it rounds to the same.
     const bool noteHolds = file.allocation(kernel.numRegs) == file.allocation(allocated);
-    usedVgprs_ = padded || noteHolds ? greater(kernel.numRegs, 0) : greater(allocated, 0);
+    // A hand-written note may leave out the AGPRs and the special SGPRs, so a saving counted from
+    // it could fall short.
+    const bool handWritten = !kernel.compilerWritten.value_or(true);
+    const bool mayHideAgprs = handWritten && !kernel.numAgprs && hardware.agprs != AgprFile::none;
+    usedVgprs_ = greater(padded || (noteHolds && !mayHideAgprs) ? kernel.numRegs : allocated, 0);
     const bool nameable = lesser(kernel.numRegs, allocated) <= hardware.maxVgprs;
     vgprWaves_ = nameable ? file.waves(usedVgprs_) : 0;
     int allocatedWaves = nameable ? file.waves(allocated) : 0;
@@ -125,7 +129,7 @@ class OccupancyModel {
       sgprsUnknown_ = !sgprs;
       if (sgprs) {
         const int stated = kernel.numSgprs.value_or(*sgprs);
-        const bool statedHolds = wavesBySgprs(stated) == wavesBySgprs(*sgprs);
+        const bool statedHolds = !handWritten && wavesBySgprs(stated) == wavesBySgprs(*sgprs);
         const int used = statedHolds || (padded && stated < *sgprs) ? stated : *sgprs;
         usedSgprs_ = std::optional<int>(greater(used, 0));
         sgprWaves_ = wavesBySgprs(used);

@@ -45,25 +45,29 @@ constexpr bool looksPadded(const Target& target, const VgprFile& file, int alloc
   return waves < hardware.wavesPerSimd && (smallest || all) && sgprsRaised;
 }
 
+/// Whether the note has the counts that compilers always state. Assembly libraries leave out the
+/// spills, or state zero spills and leave out the AGPRs.
+constexpr bool statesAllCounts(const Target& target, const KernelAttributes& kernel) noexcept {
+  return kernel.vgprSpills && (kernel.numAgprs || target.row().hardware.agprs == AgprFile::none);
+}
+
 constexpr Allocation allocationOf(const Target& target, const KernelAttributes& kernel) noexcept {
   if (!kernel.allocatedVgprs) return Allocation::asStated;
   const UnitShape shape(target, kernel);
   const int allocated = shape.vgprs.allocation(*kernel.allocatedVgprs);
-  // Compilers always state the spills, and hand-written notes seldom do.
-  const bool compiled = kernel.vgprSpills.has_value();
+  const bool compiled = kernel.compilerWritten.value_or(statesAllCounts(target, kernel));
   if (allocated <= shape.vgprs.allocation(kernel.numRegs)) {
     // Padding shows in the SGPRs alone when the VGPRs in use already enforce the cap.
     const bool moreSgprs = kernel.numSgprs && kernel.allocatedSgprs &&
                            wavesBySgprs(*kernel.allocatedSgprs) < wavesBySgprs(*kernel.numSgprs);
     return moreSgprs && compiled ? Allocation::mirrorsLimit : Allocation::asStated;
   }
-  if (!looksPadded(target, shape.vgprs, allocated, kernel.allocatedSgprs)) {
+  if (!compiled || !looksPadded(target, shape.vgprs, allocated, kernel.allocatedSgprs)) {
     return Allocation::understated;
   }
-  if (shape.vgprs.waves(allocated) >= wavesWithoutRegisters(shape, kernel)) {
-    return Allocation::mirrorsLimit;
-  }
-  return compiled ? Allocation::capped : Allocation::understated;
+  return shape.vgprs.waves(allocated) >= wavesWithoutRegisters(shape, kernel)
+             ? Allocation::mirrorsLimit
+             : Allocation::capped;
 }
 
 /// Whether the descriptor holds more VGPRs than the note, in a way that padding does not explain.

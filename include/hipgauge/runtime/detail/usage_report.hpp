@@ -28,7 +28,9 @@ inline std::string resourcesText(const KernelState& kernel) {
   const auto figure = [](std::optional<int> value) { return value ? grouped(*value) : "unknown"; };
   return text + "  allocatedVgprs " + figure(used.allocatedVgprs) + ", numAgprs " +
          figure(used.numAgprs) + ", numSgprs " + figure(used.numSgprs) + ", vgprSpills " +
-         figure(used.vgprSpills) + ", sgprSpills " + figure(used.sgprSpills) + "\n";
+         figure(used.vgprSpills) + ", sgprSpills " + figure(used.sgprSpills) +
+         (used.spillsAreLowerBound.value_or(false) ? " (lower bounds: it calls functions)\n"
+                                                   : "\n");
 }
 
 /// Prints once for each function, however many `Kernel` objects are made from it.

@@ -24,6 +24,27 @@ inline bool reachDisk(std::FILE* stream) {
   return ::fsync(::fileno(stream)) == 0 || errno == EINVAL;  // EINVAL: nothing there to sync
 }
 
+/// The absolute path, without links, of the file that writing to `path` makes or replaces. Neither
+/// it nor its folder need exist. Throws if the links form a loop.
+inline std::filesystem::path destinationOf(const std::string& path) {
+  namespace fs = std::filesystem;
+  constexpr int mostLinks = 40;
+  std::error_code failure;
+  fs::path target = fs::absolute(path, failure);
+  for (int links = 0; fs::is_symlink(target, failure); ++links) {
+    if (links == mostLinks) throw fileError(path, "write", ELOOP);
+    target = target.parent_path() / fs::read_symlink(target, failure);
+  }
+  const fs::path resolved = fs::weakly_canonical(target, failure);
+  return failure ? target : resolved;
+}
+
+/// Adds to the end of a file, a stream or a device.
+inline void appendToFile(const std::string& path, std::string_view contents) {
+  const OwnedStream stream(std::fopen(path.c_str(), "ab"));
+  if (!stream || !writeAndFlush(stream.get(), contents)) throw fileError(path, "write", errno);
+}
+
 /// Creates a file beside `target` that no other writer has, and sets `temporary` to its path.
 inline OwnedStream createBeside(const std::filesystem::path& target, std::string& temporary) {
   static std::atomic<unsigned> serial{0};
@@ -48,15 +69,10 @@ inline void writeFileAtomically(const std::string& path, std::string_view conten
                                path.rfind("/dev/fd/", 0) == 0 || path.rfind("/proc/", 0) == 0;
   if (namesOpenStream || (fs::exists(existing) && !fs::is_regular_file(existing))) {
     // A stream or a device must not be replaced, and a folder fails here with the right cause.
-    const OwnedStream stream(std::fopen(path.c_str(), "ab"));
-    if (!stream || !writeAndFlush(stream.get(), contents)) {
-      throw fileError(path, "write", errno);
-    }
-    return;
+    return appendToFile(path, contents);
   }
 
-  const fs::path resolved = fs::canonical(path, ignored);
-  const fs::path target = resolved.empty() ? fs::path(path) : resolved;
+  const fs::path target = destinationOf(path);
   fs::create_directories(target.parent_path(), ignored);  // a failure shows in the next step
   std::string temporary;
   OwnedStream stream = createBeside(target, temporary);

@@ -10,9 +10,9 @@
 
 namespace hipgauge::detail {
 
-/// Holds an exclusive lock on a file, which it creates if need be. The system releases the lock
-/// when its process dies, so a crash blocks nobody. The file stays: removing it would let a waiter
-/// and a newcomer each lock a file of their own.
+/// Holds an exclusive lock on a folder, or on a file, which it creates if need be. The system
+/// releases the lock when its process dies, so a crash blocks nobody. The file stays: removing it
+/// would let a waiter and a newcomer each lock a file of their own.
 class FileLock {
  public:
   explicit FileLock(const std::string& path) : file_(openOrCreate(path)) {
@@ -34,8 +34,8 @@ class FileLock {
     constexpr mode_t anyoneMayWrite = 0666;  // less the umask
     int descriptor = ::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, anyoneMayWrite);
     const int cause = errno;
-    if (descriptor < 0 && cause == EACCES) {
-      descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);  // another user made it
+    if (descriptor < 0 && (cause == EACCES || cause == EISDIR)) {
+      descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);  // another user's, or a folder
     }
     if (descriptor < 0) {
       throw fileError(path, "create", cause);

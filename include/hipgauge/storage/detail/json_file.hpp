@@ -32,6 +32,9 @@ class JsonBuilder final : public nlohmann::json_sax<Json> {
  public:
   JsonBuilder(std::string path, int newestVersion, JsonArraySink sink)
       : path_(std::move(path)), newestVersion_(newestVersion), sink_(std::move(sink)) {}
+  JsonBuilder(const JsonBuilder&) = delete;
+  JsonBuilder& operator=(const JsonBuilder&) = delete;
+  ~JsonBuilder() override { empty(document_); }
 
   bool null() override { return add(nullptr); }
   bool boolean(bool value) override { return add(value); }
@@ -86,6 +89,16 @@ class JsonBuilder final : public nlohmann::json_sax<Json> {
   }
 
  private:
+  /// nlohmann's destructor allocates unless the value is empty, and so aborts when memory is short.
+  static void empty(Json& value) noexcept {
+    if (auto* const array = value.get_ptr<Json::array_t*>()) {
+      for (Json& element : *array) empty(element);
+    } else if (auto* const object = value.get_ptr<Json::object_t*>()) {
+      for (auto& member : *object) empty(member.second);
+    }
+    value.clear();
+  }
+
   Json* place(Json value) {
     if (!open_.empty() && open_.back()->is_array()) {
       return &open_.back()->emplace_back(std::move(value));
@@ -121,7 +134,7 @@ class JsonBuilder final : public nlohmann::json_sax<Json> {
       } catch (const Error&) {
         sinkFailure_ = std::current_exception();
       }
-      open_.back()->clear();
+      empty(*open_.back());
     }
     return true;
   }
@@ -145,8 +158,10 @@ inline Json parseVersionedJson(std::string_view text, const std::string& path, i
   if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) {
     builder.fail("the file is empty");
   }
-  Json::sax_parse(text, &builder, Json::input_format_t::json, /*strict=*/true,
-                  /*ignore_comments=*/true);
+  namingOutOfMemory(path, [&] {
+    Json::sax_parse(text, &builder, Json::input_format_t::json, /*strict=*/true,
+                    /*ignore_comments=*/true);
+  });
   Json& document = builder.document();
   const auto version = document.find("schemaVersion");
   if (version == document.end()) {

@@ -10,6 +10,9 @@
 // open object.
 namespace hipgauge::detail {
 
+/// The first attribute that release 1.0 did not have.
+inline constexpr std::string_view firstNewerAttribute = "dynamicSharedBytes";
+
 /// A string, or null if it is empty.
 inline void writeTextOrNull(JsonWriter& json, std::string_view key, std::string_view text) {
   text.empty() ? json.key(key).null() : json.member(key, text);

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <hipgauge/error.hpp>
 #include <memory>
+#include <new>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,6 +28,16 @@ using OwnedStream = std::unique_ptr<std::FILE, CloseStream>;
 inline Error fileError(const std::string& path, const char* action, int errorNumber) {
   return {ErrorCode::io,
           path + ": cannot " + action + ": " + std::generic_category().message(errorNumber)};
+}
+
+/// Runs `action`. If memory runs out, the error names the file.
+template <class Action>
+auto namingOutOfMemory(const std::string& name, const Action& action) -> decltype(action()) {
+  try {
+    return action();
+  } catch (const std::bad_alloc&) {
+    throw Error(ErrorCode::limitExceeded, name + ": out of memory");
+  }
 }
 
 /// `bytes` start with the byte order mark, which tells iconv their order.
@@ -103,7 +114,7 @@ class InputStream {
 inline std::optional<std::string> readTextFileIfPresent(const std::string& path) {
   const OwnedStream stream(std::fopen(path.c_str(), "rb"));
   if (stream) {
-    return decodeText(readRest(stream.get(), path), path);
+    return namingOutOfMemory(path, [&] { return decodeText(readRest(stream.get(), path), path); });
   }
   if (errno == ENOENT) {
     return std::nullopt;

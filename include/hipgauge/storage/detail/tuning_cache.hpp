@@ -162,14 +162,21 @@ class TuningCache {
   }
 
   /// The path may have been a slip for a file that matters, so its contents are never dropped.
-  void keepCorruptFile() const {
+  /// If the file cannot be replaced, it stays where it is, and no copy is left.
+  void replaceCorruptFile(const std::string& text) const {
     std::error_code failure;
     std::string copy = path_ + ".corrupt";
     for (int serial = 2; std::filesystem::exists(copy, failure); ++serial) {
       copy = path_ + ".corrupt" + std::to_string(serial);
     }
-    if (!std::filesystem::copy_file(path_, copy, failure)) {
-      throw fileError(copy, "write", failure.value());
+    try {
+      if (!std::filesystem::copy_file(path_, copy, failure)) {
+        throw fileError(copy, "write", failure.value());
+      }
+      writeFileAtomically(path_, text);
+    } catch (const Error&) {
+      std::filesystem::remove(copy, failure);
+      throw;
     }
   }
 
@@ -179,8 +186,7 @@ class TuningCache {
     }
     // Processes that reach the file by different links must still take the same lock.
     std::error_code ignored;
-    const std::filesystem::path resolved = std::filesystem::weakly_canonical(path_, ignored);
-    const std::filesystem::path target = resolved.empty() ? std::filesystem::path(path_) : resolved;
+    const std::filesystem::path target = destinationOf(path_);
     if (std::filesystem::exists(target, ignored) &&
         !std::filesystem::is_regular_file(target, ignored)) {
       throw Error(ErrorCode::io, path_ + ": not a regular file");
@@ -196,28 +202,30 @@ class TuningCache {
         throw;
       }
       warnOnce(error);
-      keepCorruptFile();
+      replaceCorruptFile(format({{key, entry}}));
+      hasWarned_ = false;
+      return;
     }
     entries[key] = entry;
     writeFileAtomically(path_, format(entries));
+    hasWarned_ = false;
   }
 
+  /// Once, until the file has been written again.
   void warnOnce(const Error& error) {
-    const std::string message =
-        std::string("tuning cache ") + error.what() +
-        (error.code() == ErrorCode::badFormat
-             ? "; tuning again, and keeping the old contents beside it as .corrupt"
-             : "; results are kept in memory only");
-    if (std::exchange(lastWarning_, message) != message && warn_) {
-      warn_(message);
-    }
+    if (std::exchange(hasWarned_, true) || !warn_) return;
+    warn_(std::string("tuning cache ") + error.what() +
+          (error.code() == ErrorCode::badFormat
+               ? "; tuning again. If the file can be replaced, its old contents are kept beside it "
+                 "as .corrupt"
+               : "; results are kept in memory only"));
   }
 
   std::string path_;
   Warn warn_;
   std::mutex mutex_;
   Entries entries_;
-  std::string lastWarning_;
+  bool hasWarned_ = false;
 };
 
 }  // namespace hipgauge::detail

@@ -129,7 +129,7 @@ inline std::vector<KernelRecord> parseKernelRecords(std::string_view text,
                                                     const std::string& path) {
   constexpr std::size_t typicalEntryBytes = 500;
   std::vector<KernelRecord> records;
-  records.reserve(text.size() / typicalEntryBytes);
+  namingOutOfMemory(path, [&] { records.reserve(text.size() / typicalEntryBytes); });
   const auto take = [&](const Json& kernel) {
     records.push_back(readKernelRecord({kernel, path, "kernels", records.size()}));
   };
@@ -151,7 +151,14 @@ inline void writeJitNumbers(JsonWriter& json, std::string_view key, const JitNum
 inline std::string formatKernelRecord(const KernelRecord& record) {
   JsonWriter json(nullptr);
   json.beginObject();
-  writeRecord(json, record);
+  writeIdentity(json, record.usage, /*hasName=*/true);
+  // A file that release 1.0 wrote is written back unchanged.
+  bool isNewer = false;
+  forEachStated(record.usage.attributes, record.stated,
+                [&](std::string_view name, const auto& field) {
+                  isNewer = isNewer || name == firstNewerAttribute;
+                  if (field || !isNewer) json.member(name, field);
+                });
   if (!record.location.empty()) json.member("location", record.location);
   if (record.isComplete()) {
     writeJitNumbers(json, "triton", tritonNumbers(record.usage.attributes));

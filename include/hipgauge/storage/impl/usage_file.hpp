@@ -20,7 +20,9 @@ HIPGAUGE_DETAIL_INLINE std::optional<std::vector<KernelUsage>> readUsageFile(
   const std::optional<std::string> text = detail::readTextFileIfPresent(path);
   if (!text) return std::nullopt;
   std::vector<KernelUsage> kernels;
-  for (detail::KernelRecord& record : detail::parseKernelRecords(*text, path)) {
+  std::vector<detail::KernelRecord> records = detail::parseKernelRecords(*text, path);
+  detail::namingOutOfMemory(path, [&] { kernels.reserve(records.size()); });
+  for (detail::KernelRecord& record : records) {
     if (!record.isComplete()) {
       throw Error(ErrorCode::badFormat,
                   path + ": the kernel '" + record.usage.name + "' lacks one of numRegs, " +

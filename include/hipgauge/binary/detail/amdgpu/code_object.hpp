@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <hipgauge/binary/detail/amdgpu/descriptor.hpp>
+#include <hipgauge/binary/detail/amdgpu/kernel_functions.hpp>
 #include <hipgauge/binary/detail/amdgpu/note_kernel.hpp>
 #include <hipgauge/binary/detail/bytes.hpp>
 #include <hipgauge/binary/detail/code_record.hpp>
@@ -12,6 +13,7 @@
 #include <hipgauge/binary/detail/msgpack.hpp>
 #include <hipgauge/binary/detail/target_id.hpp>
 #include <hipgauge/binary/kernel_info.hpp>
+#include <hipgauge/model/detail/padding.hpp>
 #include <hipgauge/model/targets.hpp>
 #include <memory>
 #include <optional>
@@ -41,12 +43,12 @@ class CodeObjectReader {
   [[nodiscard]] const std::string& target() const noexcept { return target_; }
   [[nodiscard]] const KernelOrigin& origin() const noexcept { return origin_; }
 
-  /// Appends the kernels of every note.
-  void readKernels(KernelSource& source, std::vector<KernelInfo>& kernels) const {
+  /// Appends the kernels of every note. Returns the name of a descriptor that no note lists, or an
+  /// empty one.
+  std::string_view readKernels(KernelSource& source,  // NOLINT(modernize-use-nodiscard)
+                               std::vector<KernelInfo>& kernels) const {
     const DescriptorTable descriptors(elf_);
-    if (notes_.empty() && !descriptors.empty()) {
-      failAt(elf_.file().offset(), "the code object has kernels but no metadata note");
-    }
+    const std::size_t first = kernels.size();
     for (const Bytes& note : notes_) {
       if (const auto total = source.metadataSize += note.size(); total > limits::metadataPerFile) {
         failLimit(note.offset(), "the size of the metadata", total, limits::metadataPerFile);
@@ -65,6 +67,18 @@ class CodeObjectReader {
       }
       readNote(record, descriptors, source, kernels);
     }
+    const std::string_view unlisted = descriptors.symbols().neverFound(".kd");
+    if (kernels.size() == first && !unlisted.empty()) {
+      failAt(elf_.file().offset(), notes_.empty()
+                                       ? "the code object has kernels but no metadata note"
+                                       : "corrupt metadata: the note lists none of the kernels");
+    }
+    if (notes_.empty() && descriptors.symbols().isEmpty()) {
+      failAt(elf_.file().offset(), "corrupt: the code object has no symbols and no metadata note");
+    }
+    KernelFunctions functions(elf_, descriptors.symbols(), target_);
+    for (std::size_t i = first; i < kernels.size(); ++i) functions.examine(kernels[i]);
+    return unlisted;
   }
 
   /// Appends the kernels of `record->note`. `descriptors.find(symbol)` gives their descriptors.
@@ -145,9 +159,11 @@ class CodeObjectReader {
         !stated.symbol.empty() ? descriptors.find(stated.symbol)
                                : descriptors.find(std::string(kernel.name) + ".kd");
     if (descriptor && hardware) descriptor->decode(*hardware, attributes);
-    if (descriptor && !attributes.dynamicStack && kernel.origin().codeObjectVersion >= 5) {
-      attributes.dynamicStack = descriptor->dynamicStack();
-    }
+    // From v5 on, compilers always state whether the stack is dynamic.
+    const bool omitsStack = !attributes.dynamicStack && kernel.origin().codeObjectVersion >= 5;
+    if (descriptor && omitsStack) attributes.dynamicStack = descriptor->dynamicStack();
+    if (hardware)
+      attributes.compilerWritten = !omitsStack && statesAllCounts(*hardware, attributes);
 
     // These three cannot be unknown, so where the note is silent the descriptor must speak.
     if ((!stated.vgprs && !attributes.allocatedVgprs) ||
@@ -160,6 +176,13 @@ class CodeObjectReader {
         stated.scratchBytes.value_or(descriptor ? descriptor->scratchBytes() : 0);
     attributes.sharedSizeBytes =
         stated.sharedBytes.value_or(descriptor ? descriptor->sharedBytes() : 0);
+    // In a kernel that calls functions, clang 15 leaves the AGPRs out of the note's total.
+    const int agprs = attributes.numAgprs.value_or(0);
+    if (agprs > 0 && descriptor && hardware &&
+        hardware->row().hardware.agprs == AgprFile::unified &&
+        descriptor->firstAgpr() + agprs > roundUp(attributes.numRegs, 8)) {
+      attributes.compilerWritten = false;
+    }
   }
 
   Elf elf_;

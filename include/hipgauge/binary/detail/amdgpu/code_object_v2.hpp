@@ -34,7 +34,8 @@ class CodeObjectV2Reader {
   void readKernels(KernelSource& source, std::vector<KernelInfo>& kernels) const {
     const Elf& elf = object_.elf();
     std::vector<MadeDescriptor> made = descriptors();
-    const std::size_t expected = kernels.size() + made.size();
+    const std::size_t first = kernels.size();
+    const std::size_t expected = first + made.size();
     const TranslatedNote translated(source, target(), object_.origin(), std::move(made));
     elf.forEachNote([&](std::string_view owner, std::uint32_t type, const Bytes& yaml) {
       constexpr std::uint32_t metadataType = 10;  // NT_AMD_HSA_METADATA
@@ -43,6 +44,14 @@ class CodeObjectV2Reader {
     });
     if (kernels.size() < expected)
       failAt(elf.file().offset(), "the code object has kernels that its metadata does not list");
+    const SymbolIndex symbols(elf, SymbolIndex::objects);
+    KernelFunctions functions(elf, symbols, target());
+    // Its metadata leaves out counts of zero, so only the compiler's signature tells.
+    const bool compiled = elf.file().text().find("clang version") != std::string_view::npos;
+    for (std::size_t i = first; i < kernels.size(); ++i) {
+      kernels[i].attributes.compilerWritten = compiled;
+      functions.examine(kernels[i]);
+    }
   }
 
  private:

@@ -2,15 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <hipgauge/binary/detail/amdgpu/symbol_index.hpp>
 #include <hipgauge/binary/detail/bytes.hpp>
 #include <hipgauge/binary/detail/elf.hpp>
-#include <hipgauge/binary/detail/name_index.hpp>
 #include <hipgauge/model/attributes.hpp>
 #include <hipgauge/model/detail/registers.hpp>
 #include <hipgauge/model/target.hpp>
 #include <optional>
 #include <string_view>
-#include <vector>
 
 namespace hipgauge::detail {
 
@@ -25,6 +24,9 @@ class KernelDescriptor {
   [[nodiscard]] std::size_t scratchBytes() const { return bytes_.u32(4); }
   /// Set only from code object v5 on.
   [[nodiscard]] bool dynamicStack() const { return bits(properties, 11, 1) != 0; }
+
+  /// From gfx90a on, the register at which the AGPRs start.
+  [[nodiscard]] int firstAgpr() const { return (bits(rsrc3, 0, 6) + 1) * 4; }
 
   /// Sets the attributes whose encoding depends on the target.
   void decode(const Target& target, KernelAttributes& kernel) const {
@@ -67,50 +69,19 @@ class KernelDescriptor {
 /// The descriptors of a code object, by the name of their symbol.
 class DescriptorTable {
  public:
-  explicit DescriptorTable(const Elf& elf) : elf_(elf), symbols_(elf.symbols()) {
-    constexpr unsigned objectType = 1;
-    // Names may share their tails, but not so often that reading them takes quadratic time.
-    std::size_t budget = 16 * symbols_.names.size();
-    for (std::size_t i = 0; i < symbols_.size(); ++i) {
-      if (i + 16 < symbols_.size()) symbols_.names.prefetch(symbols_[i + 16].name, 256);
-      const ElfSymbol symbol = symbols_[i];
-      if ((symbol.info & 0xfU) != objectType || symbol.section == 0) continue;
-      const std::string_view name = symbols_.names.string(symbol.name, budget, "a symbol's name");
-      if (name.size() == budget) failAt(symbols_.names.offset(), "the symbols' names overlap");
-      budget -= name.size();
-      objects_.push_back({name, i});
-      hasKernels_ = hasKernels_ || hasSuffix(name, ".kd");
-    }
-    index_ = NameIndex(objects_.size());
-    for (std::size_t i = 0; i < objects_.size(); ++i) index_.add(objects_[i].name, i);
-  }
-
-  [[nodiscard]] bool empty() const noexcept { return !hasKernels_; }
+  explicit DescriptorTable(const Elf& elf) : elf_(elf), objects_(elf, SymbolIndex::objects) {}
 
   [[nodiscard]] std::optional<KernelDescriptor> find(std::string_view name) const {
-    std::optional<KernelDescriptor> found;
-    int probes = 0;  // Only a table built to collide has chains this long.
-    index_.forEachCandidate(name, [&](std::size_t at) {
-      if (++probes > 64) failAt(symbols_.entries.offset(), "too many symbols share a name or hash");
-      if (objects_[at].name != name) return false;
-      found.emplace(elf_.contents(symbols_[objects_[at].symbol], KernelDescriptor::size,
-                                  "a kernel descriptor"));
-      return true;
-    });
-    return found;
+    const std::optional<ElfSymbol> symbol = objects_.find(name);
+    if (!symbol) return std::nullopt;
+    return KernelDescriptor(elf_.contents(*symbol, KernelDescriptor::size, "a kernel descriptor"));
   }
 
- private:
-  struct Object {
-    std::string_view name;
-    std::size_t symbol;
-  };
+  [[nodiscard]] const SymbolIndex& symbols() const noexcept { return objects_; }
 
+ private:
   const Elf& elf_;
-  ElfSymbols symbols_;
-  std::vector<Object> objects_;
-  NameIndex index_;
-  bool hasKernels_ = false;
+  SymbolIndex objects_;
 };
 
 }  // namespace hipgauge::detail

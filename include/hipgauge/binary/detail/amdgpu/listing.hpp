@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <hipgauge/binary/detail/amdgpu/kernel_functions.hpp>
 #include <hipgauge/binary/detail/amdgpu/listing_lines.hpp>
 #include <hipgauge/binary/detail/amdgpu/translated_note.hpp>
 #include <hipgauge/binary/detail/containers/scan.hpp>
@@ -131,12 +133,14 @@ class ListingReader {
         origin_.codeObjectVersion =
             static_cast<int>(parseNumber(lines.operand()).value_or(0) % 256);
       }
+      noteFunctions(word);
       includes = includes || word == ".include";
       needsAssembler_ = word == ".amdgpu_hsa_kernel";  // Code object v2.
       if (word != ".amdhsa_kernel" && word != ".amdgpu_metadata") continue;
       needsAssembler_ = conditions > 0;
       word == ".amdhsa_kernel" ? readDescriptor(lines) : findMetadata(lines);
     }
+    std::sort(callers_.begin(), callers_.end());
     if (includes && notes_.empty()) needsAssembler_ = true;
   }
 
@@ -145,7 +149,8 @@ class ListingReader {
   [[nodiscard]] const std::string& target() const noexcept { return target_; }
 
   void readKernels(KernelSource& source, std::vector<KernelInfo>& kernels) const {
-    const std::size_t expected = kernels.size() + kernelCount_;
+    const std::size_t first = kernels.size();
+    const std::size_t expected = first + kernelCount_;
     const TranslatedNote translated(source, target_, origin_, descriptors_);
     for (const Bytes& yaml : notes_) {
       translated.read(YamlReader::toMsgpack(yaml), yaml.offset(), source, kernels);
@@ -154,9 +159,27 @@ class ListingReader {
       failAt(text_.offset(),
              "the listing has kernels that no .amdgpu_metadata lists; it may be cut short");
     }
+    for (std::size_t i = first; i < kernels.size(); ++i) examine(kernels[i]);
   }
 
  private:
+  /// A compiler's labels inside a function start with a dot, and it states each function's size.
+  void noteFunctions(std::string_view word) {
+    if (hasSuffix(word, ":") && word[0] != '.') function_ = word.substr(0, word.size() - 1);
+    if (word == "s_swappc_b64" || word == "s_swap_pc_i64") callers_.push_back(function_);
+    statesSizes_ = statesSizes_ || word == ".size";
+  }
+
+  /// As `KernelFunctions` does for a code object.
+  void examine(KernelInfo& kernel) const {
+    KernelAttributes& attributes = kernel.attributes;
+    if (!statesSizes_) attributes.compilerWritten = false;
+    const bool calls = attributes.compilerWritten.value_or(false)
+                           ? std::binary_search(callers_.begin(), callers_.end(), kernel.name)
+                           : !callers_.empty();
+    attributes.spillsAreLowerBound = calls && hasUnexplainedScratch(attributes);
+  }
+
   /// Moves to the next line of a block, and returns false at its `end`.
   static bool nextIn(ListingLines& lines, std::string_view end) {
     const std::uint64_t offset = lines.afterLine().offset();
@@ -190,6 +213,9 @@ class ListingReader {
   std::string target_;
   std::vector<MadeDescriptor> descriptors_;
   std::vector<Bytes> notes_;
+  std::string_view function_;
+  std::vector<std::string_view> callers_;
+  bool statesSizes_ = false;
   std::size_t kernelCount_ = 0;
   bool needsAssembler_ = true;
 };
