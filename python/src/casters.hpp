@@ -123,6 +123,7 @@ HIPGAUGE_CAST_BY_NAME(Limiter, false);
 HIPGAUGE_CAST_BY_NAME(Misfit, true);
 HIPGAUGE_CAST_BY_NAME(Notice::Kind, false);
 HIPGAUGE_CAST_BY_NAME(SpecialMode, false);
+HIPGAUGE_CAST_BY_NAME(SpillCause, false);
 HIPGAUGE_CAST_BY_NAME(Unit, false);
 
 }  // namespace nanobind::detail

@@ -116,10 +116,16 @@ void bindAdvice(nb::module_& module) {
       .field("vgprs", &Headroom::vgprs)
       .field("sgprs", &Headroom::sgprs, "Only where SGPRs are known and can limit.")
       .field("shared_bytes", &Headroom::sharedBytes);
+  Value<SpillAdvice>(module, "SpillAdvice", "Why a kernel spills, as far as its figures tell.")
+      .field("cause", &SpillAdvice::cause, "Such as 'launch_bound' or 'live_values'.")
+      .field("registers", &SpillAdvice::registers, "What the launch bound leaves each thread.")
+      .field("smaller_bound", &SpillAdvice::smallerBound,
+             "A bound that leaves room, if that helps.");
   Value<Advice>(module, "Advice", "What to change for more occupancy, and what can grow for free.")
-      .field("next", &Advice::next, "None if no saving helps at this block size.")
+      .field("next", &Advice::next, "None if no saving helps, or it would spill more.")
       .field("headroom", &Advice::headroom, "None if the kernel does not fit.")
-      .field("fuller_block", &Advice::fullerBlock, "The nearest block with more waves, if any.");
+      .field("fuller_block", &Advice::fullerBlock, "The nearest block with more waves, if any.")
+      .field("spills", &Advice::spills, "Only if the kernel spills, or may.");
   addQuestion<Advice>(
       module, "advise",
       [](const Question& q) { return advise(q.target, q.kernel, q.block, q.shared); },
