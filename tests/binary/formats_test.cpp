@@ -195,6 +195,23 @@ BOOST_AUTO_TEST_CASE(joined_files) {
   checkUnread(readBytes(object + object.substr(1)), "what follows the code object");
 }
 
+BOOST_AUTO_TEST_CASE(cubins_and_fatbins, *withSample("module.cubin")) {
+  // As in NVIDIA's CUPTI, where a cubin's sections follow its tables.
+  std::string reordered = bytesOf("module.cubin");
+  const detail::Elf elf({reordered.data(), reordered.size()});
+  const std::string names(elf.sectionNames().text());
+  const std::uint64_t field = elf.file().u64(40) + std::uint64_t{64} * elf.file().u16(62) + 24;
+  reordered = forge::patched(reordered, field, reordered.size(), 8) + names;
+
+  const std::string data =
+      reordered + bytesOf("relocatable.cubin") + bytesOf("module.cubin") + bytesOf("lz4.fatbin");
+  for (const std::string& file : {data, withSection("host-only.o", ".rodata", '?' + data)}) {
+    const KernelTable table = readBytes(file);
+    BOOST_TEST(table.find("crowded").size() == 4U);
+    BOOST_TEST(table.notices().empty());
+  }
+}
+
 BOOST_AUTO_TEST_CASE(gcc_openmp, *withFile(HIPGAUGE_GCC_AMDGCN)) {
   const TempDir folder;
   runOrThrow({"gcc-12", "-O2", "-fopenmp", "-foffload=amdgcn-amdhsa", "-no-pie",
@@ -476,6 +493,7 @@ BOOST_AUTO_TEST_CASE(a_listing_is_never_guessed_at) {
   checkRefused(replaced(text, "    .symbol", "   .symbol"), ErrorCode::badFormat, "indented");
   checkRefused(replaced(text, "[1, 0]", std::string(100000, '[')), ErrorCode::limitExceeded,
                "nesting");
+  checkRefused("$ cat k.s\n" + text, ErrorCode::badFormat, "starts with a directive");
   checkRefused(".text\nmain:\n  ret\n", ErrorCode::badFormat, "not a code object");
 }
 

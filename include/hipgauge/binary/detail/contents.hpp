@@ -5,6 +5,7 @@
 #include <hipgauge/binary/detail/bytes.hpp>
 #include <hipgauge/binary/detail/containers/scan.hpp>
 #include <hipgauge/binary/detail/format.hpp>
+#include <hipgauge/binary/detail/limits.hpp>
 #include <hipgauge/binary/detail/target_id.hpp>
 #include <hipgauge/binary/notice.hpp>
 #include <hipgauge/detail/wording.hpp>
@@ -118,6 +119,11 @@ class UnreadableImages {
   }
   switch (identify(file)) {
     case Format::foreign:
+      if (file.text().substr(0, limits::mebibyte).find(".amdgcn_target") !=
+          std::string_view::npos) {
+        return "not a listing as a compiler writes it: that starts with a directive, and has line "
+               "feeds and no colour codes";
+      }
       return "not a code object, offload bundle, library, archive or AMDGPU assembly";
     case Format::hostElf: return "an ELF file with no GPU code in its sections or its data";
     case Format::windows: return "a Windows binary with no GPU code in its sections or its data";

@@ -113,26 +113,24 @@ class Elf {
     for (std::size_t i = 0; i < segmentCount(); ++i) static_cast<void>(contents(segment(i)));
   }
 
-  /// Where the later of the two header tables ends.
-  [[nodiscard]] std::uint64_t tablesEnd() const noexcept {
-    std::uint64_t end = header_.size();
-    for (const Bytes* table : {&sections_, &segments_}) {
-      const std::uint64_t tableEnd = table->offset() + table->size() - file_.offset();
-      if (!table->empty() && tableEnd > end) end = tableEnd;
-    }
-    return end;
-  }
-
   /// Where the ELF file ends, if other bytes follow it. At most the size of `file()`.
   [[nodiscard]] std::uint64_t extent() const {
-    std::uint64_t end = tablesEnd();
+    std::uint64_t tablesEnd = header_.size();
+    for (const Bytes* table : {&sections_, &segments_}) {
+      const std::uint64_t reach = table->offset() + table->size() - file_.offset();
+      if (!table->empty() && reach > tablesEnd) tablesEnd = reach;
+    }
+    std::uint64_t end = tablesEnd;
     const auto cover = [&](std::uint64_t offset, std::uint64_t size) {
       const std::uint64_t reach = file_.size() - file_.after(offset).after(size).size();
       if (size != 0 && reach > end) end = reach;
     };
     for (std::size_t i = 0; i < sectionCount(); ++i) {
+      // One that starts before the tables ends before them, though a cubin's may state otherwise.
       const ElfSection header = section(i);
-      if (header.type != 0 && header.type != ElfSection::noBits) cover(header.offset, header.size);
+      if (header.type == 0 || header.type == ElfSection::noBits || header.offset < tablesEnd)
+        continue;
+      cover(header.offset, header.size);
     }
     for (std::size_t i = 0; i < segmentCount(); ++i) cover(segment(i).offset, segment(i).fileSize);
     return end;

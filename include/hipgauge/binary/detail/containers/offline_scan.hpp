@@ -109,8 +109,7 @@ class OfflineScanner final : public Scanner {
     } else if (!isGpuElf(format)) {
       return Scanner::scanContainer(bytes);
     } else if (bytes.u8(4) == 2) {
-      // A cubin ends in a table, and some of its sections state sizes that it does not store.
-      size = format == Format::cubin ? Elf(bytes).tablesEnd() : Elf(bytes).extent();
+      size = Elf(bytes).extent();
     }
     addKnown(bytes.slice(0, size, ""), format);
     return size;
