@@ -131,6 +131,7 @@ endif()
 # A program of its own, since HIP 5.2 aborts one whose __global__ functions miss any of the GPUs.
 hipgauge_add_runtime_test(runtime_simulated
   SOURCES
+    bad_images_test.cpp
     containers_test.cpp
     devices_test.cpp
     hip_oracle_test.cpp

@@ -1,6 +1,7 @@
 // Which code a Module takes from each kind of file, on the real runtime over simulated GPUs.
 #include <algorithm>
 #include <hipgauge/binary.hpp>
+#include <hipgauge/binary/detail/amdgpu/loadable.hpp>
 
 #include "simulated.hpp"
 
@@ -126,6 +127,38 @@ BOOST_AUTO_TEST_CASE(what_cannot_be_loaded_is_named) {
   checkRefused([&] { loadImage(image, mi210()); }, ErrorCode::unsupported, {"bitcode"});
 }
 
+// Debian's HIP 7 has no SPIR-V translator, so there the message shows that it was asked.
+BOOST_AUTO_TEST_CASE(spirv_goes_to_a_hip_that_takes_it_unless_compiled_code_fits) {
+  const TempDir folder;
+  runOrThrow({llvmTool("clang"), "--target=spirv64", "-c", "-o", folder / "k.spv",
+              folder.write("k.cl", "kernel void marker(global int* p) { *p = 1; }")});
+  folder.write("k.co", compileKernels(marker, {"--offload-arch=gfx90a", "--no-gpu-bundle-output"}));
+  const std::string id = "hip-spirv64-amd-amdhsa--amdgcnspirv";
+  runOrThrow({llvmTool("clang-offload-bundler"), "--type=o", "--output=" + folder / "both",
+              "--targets=" + id + ",hipv4-amdgcn-amd-amdhsa--gfx90a", "--input=" + folder / "k.spv",
+              "--input=" + folder / "k.co"});
+  const std::string image = readFile(folder / "both");
+  BOOST_TEST(launchedTarget(loadImage(image, mi210())) == "gfx90a");
+
+  const auto chosen = hg::detail::selectCode({image.data(), image.size()}, "", "gfx1030", true);
+  BOOST_TEST(chosen.at(0).entryPoints == std::vector<std::string>{"marker"});
+  runOrThrow({llvmTool("clang-offload-bundler"), "--type=o", "--unbundle", "--targets=" + id,
+              "--input=" + folder.write("given", chosen[0].image), "--output=" + folder / "back"});
+  BOOST_TEST((readFile(folder / "back") == readFile(folder / "k.spv")));
+
+  const auto load = [&] { return loadImage(image, findGpu("gfx1030").value()); };
+  if (hg::detail::amdRuntimeBefore(6, 4)) {
+    return checkRefused(load, ErrorCode::unsupported, {"SPIR-V needs HIP 6.4"});
+  }
+  const hipError_t pending = hipSetDevice(99);
+  try {
+    BOOST_TEST(load().kernelNames() == std::vector<std::string>{"marker"});
+  } catch (const hg::Error& error) {
+    BOOST_TEST(contains(error.what(), "compiling its SPIR-V"), error.what());
+  }
+  BOOST_TEST(hipGetLastError() == pending);
+}
+
 // tests/binary checks this table against llvm-readelf.
 BOOST_AUTO_TEST_CASE(rocrand_loads_and_hip_agrees_with_the_file) {
   const auto module = hg::Module::fromFile(HIPGAUGE_ROCRAND, mi210());
@@ -175,6 +208,22 @@ BOOST_AUTO_TEST_CASE(handwritten_assembly_is_judged_by_its_descriptor) {
   checkRefused([&] { gemm.launch({1, 128}, nullptr); }, ErrorCode::invalidLaunch,
                {"128", "required 256"});
   checkRefused([&] { gemm.launch({1, {128, 2}}, nullptr); }, ErrorCode::invalidLaunch, {"128 x 2"});
+}
+
+// No runtime here has a GPU with clusters, but the note can state them for any.
+BOOST_AUTO_TEST_CASE(a_grid_that_is_not_whole_clusters_is_refused) {
+  std::string source = readFile(HIPGAUGE_SOURCE_DIR "/tests/binary/sources/handwritten.s");
+  const std::size_t key = source.find(".reqd_workgroup_size:");
+  const std::size_t line = source.rfind('\n', key);
+  source.insert(key, ".cluster_dims: [4, 1, 1]" + source.substr(line, key - line));
+  const TempDir folder;
+  runOrThrow({llvmTool("clang"), "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx90a",
+              "-mcode-object-version=4", folder.write("k.s", source), "-o", folder / "k.co"});
+  const auto gemm = hg::Module::fromFile(folder / "k.co", mi210()).kernel<float*>("tile_gemm");
+  BOOST_TEST(dispatchOf([&] { gemm.launch(hg::Work::items(256 * 5), nullptr); }).threads.x ==
+             256U * 8);
+  checkRefused([&] { gemm.launch({5, 256}, nullptr); }, ErrorCode::invalidLaunch,
+               {"5 blocks", "whole clusters of 4"});
 }
 
 // On hardware, the launch would end in an invalid-ISA fault.

@@ -1,18 +1,20 @@
 // What a Device makes of particular GPUs: RDNA's WGPs, CU masks, and one that the tables lack.
+#include <filesystem>
+#include <iostream>
+
 #include "simulated.hpp"
 
 using namespace hg::test;
 
 namespace {
 
-hg::Kernel<> idleKernelOn(hg::Device gpu) {
+hg::Kernel<> idleKernelOn(hg::Device gpu, int vgprs = 4) {
   const std::string target(gpu.spec().target.name());
-  return loadImage(
-             compileKernels(
-                 R"(extern "C" __attribute__((global)) void idle() { asm volatile("" ::: "v3"); })",
-                 {"--offload-arch=" + target}),
-             gpu)
-      .kernel<>("idle");
+  const std::string source =
+      R"(extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, 256))))"
+      R"( void idle() { asm volatile("" ::: "v)" +
+      std::to_string(vgprs - 1) + "\"); }";
+  return loadImage(compileKernels(source, {"--offload-arch=" + target}), gpu).kernel<>("idle");
 }
 
 /// The threads of a persistent grid on a stream whose mask has `bits` bits.
@@ -32,9 +34,35 @@ boost::test_tools::assertion_result hasUnlistedGpu(boost::unit_test::test_unit_i
   return result;
 }
 
+boost::test_tools::assertion_result hasNewerGpus(boost::unit_test::test_unit_id /*test*/) {
+  boost::test_tools::assertion_result result(!hg::detail::amdRuntimeBefore(6, 0));
+  result.message() << "HIP 5.2 knows neither gfx942 nor gfx1100";
+  return result;
+}
+
+/// What `child/describe` finds of device 0, with these variables set before HIP starts.
+std::string described(const std::vector<std::string>& variables) {
+  const std::string text =
+      runOrThrow({std::filesystem::read_symlink("/proc/self/exe"), "--run_test=child/describe"},
+                 {"", variables});
+  return text.substr(text.find('<') + 1, text.find('>') - text.find('<') - 1);
+}
+
 const hg::Work persistent = hg::Work::items(1 << 30).persistent();
 
 }  // namespace
+
+BOOST_AUTO_TEST_SUITE(child, *boost::unit_test::disabled())
+
+BOOST_AUTO_TEST_CASE(describe) {
+  const auto heavy = idleKernelOn(hg::Device(0), 192);
+  const hg::Occupancy answer = heavy.occupancy(128);
+  std::cout << '<' << answer.blocks << " blocks, " << heavy.device().spec().computeUnits << " CUs, "
+            << toString(answer.caveat) << '>';
+  BOOST_TEST(answer.exact == (answer.caveat == hg::Caveat::none));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
 
 BOOST_AUTO_TEST_SUITE(devices)
 
@@ -58,6 +86,44 @@ BOOST_AUTO_TEST_CASE(a_cu_mask_shrinks_the_grid) {
   const unsigned wgps = hg::detail::amdRuntimeBefore(5, 7) ? 6 : 12;  // A bit was a CU then.
   BOOST_TEST(threadsUnderMask(idleKernelOn(findGpu("gfx1030").value()), 12, persistent) ==
              wgps * 2048);
+}
+
+// Linux gives bit i to die i mod 8, so 12 bits leave four dies with one CU.
+BOOST_AUTO_TEST_CASE(on_several_dies_a_mask_counts_the_poorest,
+                     *boost::unit_test::precondition(hasNewerGpus)) {
+  for (const char* target : {"gfx942", "gfx950"}) {
+    const std::optional<hg::Device> gpu = findGpu(target);
+    if (!gpu) continue;  // gfx950 needs HIP 7.
+    BOOST_TEST(threadsUnderMask(idleKernelOn(*gpu), 12, persistent) == 8U * 2048);
+    BOOST_TEST(threadsUnderMask(idleKernelOn(*gpu), 16, persistent) == 16U * 2048);
+  }
+  BOOST_TEST(described({"SIMHSA_GPUS=gfx942:sramecc+:xnack-", "HSA_CU_MASK=0:0-11"}) ==
+             "4 blocks, 8 CUs, overriddenDevice");
+}
+
+// A Radeon 780M has 1,024 VGPRs where a gfx1100 has 1,536.
+BOOST_AUTO_TEST_CASE(a_gpu_that_may_pose_as_another_is_the_smallest_of_its_family,
+                     *boost::unit_test::precondition(hasNewerGpus)) {
+  const std::string gpu = "SIMHSA_GPUS=gfx1100";
+  BOOST_TEST(described({gpu, "HSA_OVERRIDE_GFX_VERSION="}) == "8 blocks, 96 CUs, none");
+  for (const char* variable :
+       {"HSA_OVERRIDE_GFX_VERSION=11.0.0", "HSA_OVERRIDE_GFX_VERSION_1=11.0.0"}) {
+    BOOST_TEST(described({gpu, variable}) == "5 blocks, 96 CUs, overriddenDevice");
+  }
+}
+
+// The syntax is that of Flag::parse_masks in the HSA runtime.
+BOOST_AUTO_TEST_CASE(the_mask_that_hip_cannot_see_counts) {
+  const std::string gpus = "SIMHSA_GPUS=gfx90a:sramecc+:xnack-,gfx90a:sramecc+:xnack-";
+  const auto masked = [](int units) {
+    return "4 blocks, " + std::to_string(units) + " CUs, overriddenDevice";
+  };
+  BOOST_TEST(described({gpus, "HSA_CU_MASK=1:0-3; 0 , 2 : 0 - 15, 32-47"}) == masked(32));
+  BOOST_TEST(described({gpus, "HSA_CU_MASK=0:0X337f"}) == masked(11));
+  BOOST_TEST(described({gpus, "HSA_CU_MASK=0:0-7;1:0-3", "HIP_VISIBLE_DEVICES=1"}) == masked(4));
+  for (const char* harmless : {"HSA_CU_MASK=1:0-3", "HSA_CU_MASK=0:0-9999", "HSA_CU_MASK=;:x"}) {
+    BOOST_TEST(described({gpus, harmless}) == "4 blocks, 104 CUs, none");
+  }
 }
 
 BOOST_AUTO_TEST_CASE(an_empty_kernel_does_not_crash_hip) {

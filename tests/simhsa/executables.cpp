@@ -1,5 +1,5 @@
-// The loader: maps a code object's segments and lists its symbols. Like the real one, it trusts
-// the image, so that a bad image which gets past hipgauge is not forgiven here.
+// The loader: maps a code object's segments, relocates them and lists its symbols. Like the real
+// one, it trusts the image, so that a bad image which gets past hipgauge is not forgiven here.
 #include <elf.h>
 #include <sys/mman.h>
 
@@ -40,7 +40,7 @@ T readEntry(const char* table, std::size_t index = 0) {
   return entry;
 }
 
-void mapSegments(Executable& executable, const char* image) {
+bool mapSegments(Executable& executable, const char* image) {
   const auto header = readEntry<Elf64_Ehdr>(image);
   std::vector<Elf64_Phdr> segments;
   for (std::size_t i = 0; i < header.e_phnum; ++i) {
@@ -51,9 +51,13 @@ void mapSegments(Executable& executable, const char* image) {
     }
   }
   executable.base = mapPages(executable.size);
+  if (executable.base == nullptr) {
+    return false;
+  }
   for (const Elf64_Phdr& segment : segments) {
     std::memcpy(executable.base + segment.p_vaddr, image + segment.p_offset, segment.p_filesz);
   }
+  return true;
 }
 
 void addSymbol(Executable& executable, const std::string& name, const Elf64_Sym& entry) {
@@ -82,6 +86,24 @@ void addSymbols(Executable& executable, const char* image) {
       if (ELF64_ST_TYPE(entry.st_info) == STT_OBJECT && entry.st_shndx != SHN_UNDEF) {
         addSymbol(executable, names + entry.st_name, entry);
       }
+    }
+  }
+}
+
+// Nothing runs, so only the place that each one writes to matters.
+void applyRelocations(const Executable& executable, const char* image) {
+  const auto header = readEntry<Elf64_Ehdr>(image);
+  for (std::size_t i = 0; i < header.e_shnum; ++i) {
+    const auto table = readEntry<Elf64_Shdr>(image + header.e_shoff, i);
+    if (table.sh_type != SHT_RELA || table.sh_info != 0) {
+      continue;
+    }
+    const char* symbols =
+        image + readEntry<Elf64_Shdr>(image + header.e_shoff, table.sh_link).sh_offset;
+    for (std::size_t j = 0; j < table.sh_size / sizeof(Elf64_Rela); ++j) {
+      const auto entry = readEntry<Elf64_Rela>(image + table.sh_offset, j);
+      const auto symbol = readEntry<Elf64_Sym>(symbols, ELF64_R_SYM(entry.r_info));
+      std::memcpy(executable.base + entry.r_offset, &symbol.st_value, sizeof(std::uint32_t));
     }
   }
 }
@@ -127,7 +149,10 @@ hsa_status_t hsa_executable_load_agent_code_object(hsa_executable_t executable,
     return HSA_STATUS_ERROR_INVALID_CODE_OBJECT;
   }
   const Lock lock = lockState();
-  mapSegments(objectOf<Executable>(executable), image);
+  if (!mapSegments(objectOf<Executable>(executable), image)) {
+    return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
+  }
+  applyRelocations(objectOf<Executable>(executable), image);
   addSymbols(objectOf<Executable>(executable), image);
   return success;
 }

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <hipgauge/model/devices.hpp>
 #include <hipgauge/runtime/detail/cu_mask.hpp>
+#include <string>
 
 // Variables that act in the HSA runtime, below HIP, which then misreports the GPU.
 namespace hipgauge::detail {
@@ -24,7 +25,6 @@ inline bool targetIsOverridden() noexcept {
 
 /// Reads "0-3,8" or "0x10f" into `bits`, and returns where that ends.
 inline const char* readBits(const char* text, CuMask& bits) noexcept {
-  text += std::strspn(text, " ");
   if (text[0] == '0' && (text[1] == 'x' || text[1] == 'X')) {
     text += 2;
     const std::size_t digits = std::strspn(text, "0123456789abcdefABCDEF");
@@ -59,10 +59,16 @@ inline long hsaIndexOf(int ordinal) noexcept {
 
 /// The CUs that `HSA_CU_MASK`, as in "0:0-31;1,2:0xffff", leaves to a device; none if it does not
 /// name it. A device that cannot be told from the others gets the smallest of the masks.
-inline CuMask hsaMaskOf(int ordinal, const DeviceSpec& device) noexcept {
+inline CuMask hsaMaskOf(int ordinal, const DeviceSpec& device) {
   CuMask found;
   const long index = hsaIndexOf(ordinal);
-  const char* text = std::getenv("HSA_CU_MASK");
+  const char* given = std::getenv("HSA_CU_MASK");
+  if (given == nullptr) return found;
+  std::string sets;
+  for (; *given != '\0'; ++given) {
+    if (*given > ' ') sets += *given;  // The runtime ignores white space, even within a number.
+  }
+  const char* text = sets.c_str();
   while (text != nullptr) {
     CuMask gpus;
     CuMask units;

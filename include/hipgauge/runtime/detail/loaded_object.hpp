@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <hipgauge/binary/detail/amdgpu/loadable.hpp>
+#include <hipgauge/binary/detail/amdgpu/loader_checks.hpp>
 #include <hipgauge/binary/detail/cuda/fatbin.hpp>
 #include <hipgauge/binary/detail/elf.hpp>
 #include <hipgauge/binary/detail/format.hpp>
@@ -38,7 +39,9 @@ inline LoadableCode wholeNvidiaImage(const Bytes& image, const std::string& name
 /// The checked images in `file` that suit `gpu`.
 inline std::vector<LoadableCode> codeFor(const DeviceFacts& gpu, const Bytes& file,
                                          const std::string& name) {
-  if (!isNvidiaImage(file)) return selectCode(file, name, gpu.targetId);
+  if (!isNvidiaImage(file)) {
+    return selectCode(file, name, gpu.targetId, !onNvidia && !amdRuntimeBefore(6, 4));
+  }
   if (onNvidia) return {wholeNvidiaImage(file, name)};
   throw Error(ErrorCode::wrongTarget, name + ": the GPU needs code for " + gpu.targetId +
                                           ", but the file holds code for NVIDIA GPUs");
@@ -62,12 +65,18 @@ class LoadedObject final : public KernelCode {
     }
   }
 
-  /// Empty on NVIDIA.
+  /// Empty on NVIDIA, and for SPIR-V.
   [[nodiscard]] const std::vector<KernelInfo>& kernels() const noexcept { return code_.kernels; }
+
+  /// 0 on NVIDIA.
+  [[nodiscard]] std::size_t kernelCount() const noexcept {
+    return code_.kernels.size() + code_.entryPoints.size();
+  }
 
   [[nodiscard]] hipModule_t handle() const {
     const std::lock_guard<std::mutex> lock(mutex_);
     if (handle_ == nullptr) {
+      if (code_.codeObjectVersion != 0) check();
       const DeviceScope scope(device_.ordinal());
       const PendingError pending;
       const RelaxedCapture relaxed;
@@ -82,8 +91,7 @@ class LoadedObject final : public KernelCode {
 
   /// The kernels' names as in the binary. None if NVIDIA's driver is older than CUDA 12.4.
   [[nodiscard]] std::optional<std::vector<std::string>> symbols() const {
-    std::vector<std::string> names;
-    names.reserve(code_.kernels.size());
+    std::vector<std::string> names = code_.entryPoints;
 #if HIPGAUGE_DETAIL_NVIDIA
     auto* const getCount =
         optionalFunction<CUresult(unsigned*, CUmodule)>("cuModuleGetFunctionCount");
@@ -105,6 +113,13 @@ class LoadedObject final : public KernelCode {
   }
 
  private:
+  void check() const {
+    const bool needsStrtab = amdRuntimeBefore(7, 3);  // 5.2 and 6.3 crash without, and 7.2 refuses.
+    withContext(
+        [&] { return file_ + ": the code object for " + code_.target; },
+        [&] { LoaderChecks::run(Bytes(code_.image.data(), code_.image.size()), needsStrtab); });
+  }
+
   [[noreturn]] void failToLoad(hipError_t status) const {
     const std::string gpu = printable(device_.name()) + " (" + device_.targetId() + ")";
     if (onNvidia && status == hipErrorNoBinaryForGpu) {
@@ -112,6 +127,7 @@ class LoadedObject final : public KernelCode {
                   static_cast<int>(status));
     }
     if (onNvidia) failHip(status, file_ + ": loading it on " + gpu);
+    if (code_.target == spirvTarget) failHip(status, file_ + ": compiling its SPIR-V for " + gpu);
     const std::string version = "code object v" + std::to_string(code_.codeObjectVersion);
     const bool mayBeTooNew = code_.codeObjectVersion > 4;
     failHip(status, file_ + ": loading " + version + " for " + code_.target + " on " + gpu +

@@ -36,7 +36,8 @@ HIPGAUGE_DETAIL_INLINE UntypedKernel Module::untypedKernel(std::string_view name
     if (index < object->kernels().size()) {
       return resolve(object, (*contents.symbols)[found], object->kernels()[index]);
     }
-    index -= object->kernels().size();
+    if (index < object->kernelCount()) return resolve(object, (*contents.symbols)[found], {});
+    index -= object->kernelCount();
   }
   return resolve(contents.objects[0], (*contents.symbols)[found], std::nullopt);
 }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <hipgauge/binary/detail/amdgpu/code_object.hpp>
+#include <hipgauge/binary/detail/amdgpu/spirv.hpp>
 #include <hipgauge/binary/detail/containers/scan.hpp>
 #include <hipgauge/binary/detail/contents.hpp>
 #include <hipgauge/binary/detail/target_id.hpp>
@@ -15,19 +16,23 @@
 
 namespace hipgauge::detail {
 
-/// A bare code object that is safe to give to `hipModuleLoadData`, which takes no length.
+/// What to give to `hipModuleLoadData`: a bare code object, or a bundle of SPIR-V.
 struct LoadableCode {
   std::string image;  ///< A copy, so it is aligned and outlives its container.
   std::string target;
   int codeObjectVersion = 0;
   std::vector<KernelInfo> kernels;
+  std::vector<std::string> entryPoints;  ///< Of SPIR-V, whose kernels have only names so far.
 };
 
 /// Picks, from each bundle of a file, the code that suits a GPU best.
 class CodeSelector {
  public:
-  CodeSelector(const std::string& name, std::string_view gpu)
-      : source_{name, nullptr}, gpuText_(gpu), gpu_(parseTargetId(gpu).value_or(TargetId{})) {}
+  CodeSelector(const std::string& name, std::string_view gpu, bool takesSpirv)
+      : source_{name, nullptr},
+        gpuText_(gpu),
+        gpu_(parseTargetId(gpu).value_or(TargetId{})),
+        takesSpirv_(takesSpirv) {}
 
   [[nodiscard]] std::vector<LoadableCode> select(const Bytes& file) {
     const std::vector<Part> parts = Scanner::scan(file);
@@ -51,6 +56,9 @@ class CodeSelector {
       return false;
     };
     forEachImage(part, wanted, [&](const Part& image) {
+      if (image.format() == Format::spirv && hasSuffix(image.label, spirvTarget)) {
+        return considerSpirv(image.bytes);
+      }
       if (image.format() != Format::codeObject) return unreadable_.add(image, part);
       const CodeObjectReader reader(image, part);
       const std::optional<TargetId> id = parseTargetId(reader.target());
@@ -68,6 +76,16 @@ class CodeSelector {
       code.codeObjectVersion = reader.origin().codeObjectVersion;
       reader.readKernels(source_, code.kernels);
     });
+  }
+
+  /// It has a fit of 0, so any compiled code of its bundle replaces it.
+  void considerSpirv(const Bytes& module) {
+    if (!takesSpirv_) return remember(obstacles_, "its SPIR-V needs HIP 6.4 or later");
+    if (chosen_.size() > bundleStart_) return;
+    LoadableCode& code = chosen_.emplace_back();
+    code.entryPoints = spirvEntryPoints(module);
+    code.image = spirvBundle(module);
+    code.target = spirvTarget;
   }
 
   [[nodiscard]] static const char* whyNotLoadable(const Elf& elf) {
@@ -90,6 +108,7 @@ class CodeSelector {
   KernelSource source_;
   std::string_view gpuText_;
   TargetId gpu_;
+  bool takesSpirv_;
   std::vector<LoadableCode> chosen_;
   std::size_t bundleStart_ = 0;  ///< Where the current bundle's choice starts in `chosen_`.
   int bestFit_ = 0;              ///< In the current bundle.
@@ -105,8 +124,10 @@ class CodeSelector {
 /// holds what cannot be loaded, such as bitcode.
 [[nodiscard]] inline std::vector<LoadableCode> selectCode(const Bytes& file,
                                                           const std::string& name,
-                                                          std::string_view gpu) {
-  return withContext([&] { return name; }, [&] { return CodeSelector(name, gpu).select(file); });
+                                                          std::string_view gpu,
+                                                          bool takesSpirv = false) {
+  return withContext([&] { return name; },
+                     [&] { return CodeSelector(name, gpu, takesSpirv).select(file); });
 }
 
 }  // namespace hipgauge::detail
