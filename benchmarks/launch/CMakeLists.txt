@@ -20,6 +20,8 @@ hipgauge_add_code_object(launch_kernels
 set(libraries hipgauge::compiled hipgauge_warnings launch_kernels)
 add_executable(launch_selection selection.cpp)
 target_link_libraries(launch_selection PRIVATE ${libraries})
+add_executable(launch_adaptive adaptive.cpp)
+target_link_libraries(launch_adaptive PRIVATE ${libraries})
 
 # Some 150 kernels, so it is built only when asked for.
 add_subdirectory(times EXCLUDE_FROM_ALL)

@@ -1,6 +1,8 @@
 hipgauge_add_code_object(runtime_benchmark_kernels
   SOURCES ${PROJECT_SOURCE_DIR}/examples/saxpy/saxpy.hip TARGETS ${HIPGAUGE_GPU_TARGETS}
   EMBED saxpyImage)
+add_library(runtime_benchmark_chevrons STATIC)
+hipgauge_add_hip_sources(runtime_benchmark_chevrons chevrons.hip)
 
 # _add_runtime_benchmark(<name> <library> <its stand-in for HIP 6>)
 function(_add_runtime_benchmark name library library_on_hip6)
@@ -11,10 +13,11 @@ function(_add_runtime_benchmark name library library_on_hip6)
   target_compile_options(${name}_objects PRIVATE -O2)
 
   add_executable(${name} $<TARGET_OBJECTS:${name}_objects>)
-  target_link_libraries(${name} PRIVATE benchmark::benchmark ${library})
+  target_link_libraries(${name} PRIVATE runtime_benchmark_chevrons benchmark::benchmark ${library})
   if(TARGET ${library_on_hip6})
     add_executable(${name}_hip6 $<TARGET_OBJECTS:${name}_objects>)
-    target_link_libraries(${name}_hip6 PRIVATE benchmark::benchmark ${library_on_hip6})
+    target_link_libraries(${name}_hip6 PRIVATE
+      runtime_benchmark_chevrons benchmark::benchmark ${library_on_hip6})
     add_dependencies(${name}_hip6 simhsa)
   endif()
 endfunction()

@@ -10,6 +10,7 @@
 
 #include "../../examples/device_array.hpp"
 #include "../../tests/runtime/allocation_counter.hpp"
+#include "chevrons.hpp"
 
 namespace hg = hipgauge;
 
@@ -85,36 +86,73 @@ double timeBatch(hipStream_t stream, const Launch& launch) {
   return time.count() / launches;
 }
 
-// The difference is smaller than the drift between two benchmarks, so the two take turns.
-void launchBesideHip(benchmark::State& state) {
-  const auto& kernel = saxpy();
+/// The difference is smaller than the drift between two benchmarks, so the two take turns.
+template <class Ours, class Raw>
+void timeInTurns(benchmark::State& state, const Ours& launchOurs, const Raw& launchRaw) {
   hipStream_t stream = nullptr;
   mustSucceed(hipStreamCreate(&stream));
-  float a = 2;
-  float* none = nullptr;
-  int n = 0;
-  hg::LaunchConfig config{4, 256};
-  const auto checked = [&] {
-    benchmark::DoNotOptimize(config);
-    kernel.launch(config, stream, a, none, none, n);
-  };
-  const auto raw = [&] {
-    void* arguments[] = {&a, static_cast<void*>(&none), static_cast<void*>(&none), &n};
-    mustSucceed(hipModuleLaunchKernel(kernel.nativeHandle(), 4, 1, 1, 256, 1, 1, 0, stream,
-                                      arguments, nullptr));
-  };
-  std::vector<double> checkedTimes;
+  const auto ours = [&] { launchOurs(stream); };
+  const auto raw = [&] { launchRaw(stream); };
+  for (int batch = 0; batch < 50; ++batch) timeBatch(stream, ours);  // Adaptive launches settle.
+  std::vector<double> ourTimes;
   std::vector<double> rawTimes;
   for ([[maybe_unused]] auto iteration : state) {
     const bool rawFirst = rawTimes.size() % 2 == 0;
     if (rawFirst) rawTimes.push_back(timeBatch(stream, raw));
-    checkedTimes.push_back(timeBatch(stream, checked));
+    ourTimes.push_back(timeBatch(stream, ours));
     if (!rawFirst) rawTimes.push_back(timeBatch(stream, raw));
   }
-  mustSucceed(hipStreamDestroy(stream));
-  state.counters["checked_ns"] = median(checkedTimes);
+  state.counters["ours_ns"] = median(ourTimes);
   state.counters["raw_ns"] = median(rawTimes);
-  state.counters["ratio"] = median(checkedTimes) / median(rawTimes);
+  state.counters["ratio"] = median(ourTimes) / median(rawTimes);
+  state.counters["more_allocations"] = static_cast<double>(hg::test::allocationsOf(ours)) -
+                                       static_cast<double>(hg::test::allocationsOf(raw));
+  mustSucceed(hipStreamSynchronize(stream));
+  mustSucceed(hipStreamDestroy(stream));
+}
+
+// The kernels are told that they have no items, so they touch no memory.
+constexpr unsigned items = 1024;
+
+/// The benchmark's arguments: whether it is adaptive, and how many sizes take turns.
+hg::Work workOf(const benchmark::State& state) {
+  static std::int64_t step = 0;
+  const hg::Work work = hg::Work::items(items - (++step & (state.range(1) - 1)));
+  return state.range(0) != 0 ? work.adaptive() : work;
+}
+
+void everyKindOfWork(benchmark::internal::Benchmark* benchmark) {
+  benchmark->ArgNames({"adaptive", "sizes"})->ArgsProduct({{0, 1}, {1, 256}})->Iterations(1000);
+}
+
+void launchRaw(hipStream_t stream) {
+  float a = 2;
+  float* none = nullptr;
+  int n = 0;
+  void* arguments[] = {&a, static_cast<void*>(&none), static_cast<void*>(&none), &n};
+  mustSucceed(hipModuleLaunchKernel(saxpy().nativeHandle(), items / 256, 1, 1, 256, 1, 1, 0, stream,
+                                    arguments, nullptr));
+}
+
+void launchBesideHip(benchmark::State& state) {
+  const auto ours = [](hipStream_t stream) {
+    saxpy().launch({items / 256, 256}, stream, 2, nullptr, nullptr, 0);
+  };
+  timeInTurns(state, ours, launchRaw);
+}
+
+void launchWorkBesideHip(benchmark::State& state) {
+  const auto ours = [&state](hipStream_t stream) {
+    saxpy().launch(workOf(state), stream, 2, nullptr, nullptr, 0);
+  };
+  timeInTurns(state, ours, launchRaw);
+}
+
+void oneLineBesideChevrons(benchmark::State& state) {
+  const auto ours = [scale = scaleFunction(), &state](hipStream_t stream) {
+    hg::launch(scale, workOf(state), stream, nullptr, 2, 0);
+  };
+  timeInTurns(state, ours, [](hipStream_t stream) { scaleWithChevrons(items, stream); });
 }
 
 }  // namespace
@@ -124,6 +162,8 @@ BENCHMARK(occupancyByHip)->ArgName("dynamicShared")->Arg(0)->Arg(5000);
 BENCHMARK(selectLaunch)->ArgName("gridStride")->Arg(0)->Arg(1);
 BENCHMARK(potentialBlockSizeByHip);
 BENCHMARK(launchBesideHip)->Iterations(1000);
+BENCHMARK(launchWorkBesideHip)->Apply(everyKindOfWork);
+BENCHMARK(oneLineBesideChevrons)->Apply(everyKindOfWork);
 
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);

@@ -5,6 +5,7 @@
 #include <hipgauge/binary.hpp>
 #include <hipgauge/explain.hpp>
 #include <hipgauge/explain_launch.hpp>
+#include <hipgauge/runtime/adaptive_report.hpp>
 #include <hipgauge/runtime/device.hpp>
 #include <hipgauge/runtime/dispatcher.hpp>
 #include <hipgauge/runtime/global_function.hpp>

@@ -80,16 +80,20 @@ void checkRefused(const std::function<void()>& action, ErrorCode code,
   BOOST_TEST(simulatorLog().substr(before) == "");
 }
 
+std::size_t nodesOfCapture(hipStream_t stream, const std::function<void()>& action) {
+  std::size_t nodes = 0;
+  hipGraph_t graph = nullptr;
+  GRAPH_CALL(StreamBeginCapture, stream, hipStreamCaptureModeGlobal);
+  action();
+  GRAPH_CALL(StreamEndCapture, stream, &graph);
+  GRAPH_CALL(GraphGetNodes, graph, nullptr, &nodes);
+  GRAPH_CALL(GraphDestroy, graph);
+  return nodes;
+}
+
 std::size_t nodesCapturedBy(hipStream_t stream, const std::function<void()>& action) {
   std::size_t nodes = 0;
-  BOOST_TEST(dispatchesOf([&] {
-               hipGraph_t graph = nullptr;
-               GRAPH_CALL(StreamBeginCapture, stream, hipStreamCaptureModeGlobal);
-               action();
-               GRAPH_CALL(StreamEndCapture, stream, &graph);
-               GRAPH_CALL(GraphGetNodes, graph, nullptr, &nodes);
-               GRAPH_CALL(GraphDestroy, graph);
-             }).empty());
+  BOOST_TEST(dispatchesOf([&] { nodes = nodesOfCapture(stream, action); }).empty());
   return nodes;
 }
 

@@ -51,7 +51,10 @@ Dispatch dispatchOf(const std::function<void()>& action);
 void checkRefused(const std::function<void()>& action, ErrorCode code,
                   const std::vector<std::string>& parts);
 
-/// Captures `action` on `stream`, checks that nothing ran, and returns the size of the graph.
+/// Captures `action` on `stream`, in global mode, and returns the size of the graph.
+std::size_t nodesOfCapture(hipStream_t stream, const std::function<void()>& action);
+
+/// The same, and checks that nothing ran.
 std::size_t nodesCapturedBy(hipStream_t stream, const std::function<void()>& action);
 
 int hipCurrentDevice();

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <list>
 
+#include "plan.hpp"
 #include "simhsa.hpp"
 
 namespace simhsa {
@@ -18,7 +19,12 @@ struct Queue {
   amd_queue_t amd;  // First, and itself begins with the hsa_queue_t that HIP holds.
   amd_signal_t doorbell;
   const Agent* agent;
+  std::uint64_t clock;  // Under a plan, when its last packet ended.
 };
+
+// Both under the lock.
+const Plan* plan = nullptr;
+bool held = false;
 
 using Queues = std::list<Queue>;
 
@@ -82,9 +88,26 @@ bool canRun(unsigned type, const Packet& packet) {
   return type != HSA_PACKET_TYPE_INVALID;
 }
 
+// Under a plan, a queue's time passes by its kernels' durations alone, however slow the host is.
+void stampPlannedTime(Queue& queue, unsigned type, const Packet& packet) {
+  const std::uint64_t start = ++queue.clock;
+  if (type == HSA_PACKET_TYPE_KERNEL_DISPATCH) {
+    const auto threads =
+        std::uint64_t{packet.grid_size_x} * packet.grid_size_y * packet.grid_size_z;
+    const auto block = static_cast<std::uint64_t>(packet.workgroup_size_x) *
+                       packet.workgroup_size_y * packet.workgroup_size_z;
+    queue.clock += static_cast<std::uint64_t>(1000 * (*plan)({threads / block, block}));
+  }
+  if (packet.completion_signal.handle != 0) {
+    auto& signal = objectOf<amd_signal_t>(packet.completion_signal);
+    signal.start_ts = start;
+    signal.end_ts = queue.clock;
+  }
+}
+
 bool consumeOnePacket(Queue& queue) {
   const std::uint64_t next = queue.amd.read_dispatch_id;
-  if (next >= queue.amd.write_dispatch_id) {
+  if (held || next >= queue.amd.write_dispatch_id) {
     return false;
   }
   const hsa_queue_t& ring = queue.amd.hsa_queue;
@@ -97,10 +120,13 @@ bool consumeOnePacket(Queue& queue) {
   if (type == HSA_PACKET_TYPE_KERNEL_DISPATCH) {
     record(queue, packet);
   }
-  const hsa_signal_t done = packet.completion_signal;
+  const Packet consumed = packet;
   packet.header = HSA_PACKET_TYPE_INVALID;
   queue.amd.read_dispatch_id = next + 1;
-  complete(done);
+  complete(consumed.completion_signal);
+  if (plan != nullptr) {
+    stampPlannedTime(queue, type, consumed);
+  }
   return true;
 }
 
@@ -120,6 +146,17 @@ void advanceQueues() {
 
 extern "C" {
 
+void simhsaPlan(const Plan* durations) {
+  const Lock lock = lockState();
+  plan = durations;
+}
+
+void simhsaHold(bool hold) {
+  const Lock lock = lockState();
+  held = hold;
+  advanceQueues();
+}
+
 hsa_status_t hsa_queue_create(hsa_agent_t agent, std::uint32_t size, hsa_queue_type32_t type,
                               void (* /*onError*/)(hsa_status_t, hsa_queue_t*, void*),
                               void* /*data*/, std::uint32_t /*privateBytes*/,
@@ -133,6 +170,7 @@ hsa_status_t hsa_queue_create(hsa_agent_t agent, std::uint32_t size, hsa_queue_t
   const Lock lock = lockState();
   Queue& queue = immortal<Queues>().emplace_back();
   queue.agent = &objectOf<Agent>(agent);
+  queue.clock = nanoseconds();
   hsa_queue_t& ring = queue.amd.hsa_queue;
   ring.type = type;
   ring.features = HSA_QUEUE_FEATURE_KERNEL_DISPATCH;

@@ -66,6 +66,23 @@ BOOST_AUTO_TEST_CASE(version_1_stays_readable_however_it_was_saved) {
   BOOST_TEST(warnings.empty());
 }
 
+BOOST_AUTO_TEST_CASE(the_file_is_parsed_again_only_when_it_has_changed) {
+  for (const char* name : {"a", "b"}) open().store(keyOf(name), {64, 1, ""});
+  TuningCache cache = open();
+  BOOST_TEST(cache.find(keyOf("a")).has_value());
+
+  // Spoilt in a way that only parsing would notice.
+  const std::string text = readFile(path);
+  const auto modified = std::filesystem::last_write_time(path);
+  writeFile(path, std::string(text.size(), '?'));
+  std::filesystem::last_write_time(path, modified);
+  BOOST_TEST((cache.find(keyOf("b")).has_value() && !cache.find(keyOf("c"))));
+
+  writeFile(path, text);
+  open().store(keyOf("c"), {64, 1, ""});
+  BOOST_TEST((cache.find(keyOf("c")).has_value() && warnings.empty()));
+}
+
 BOOST_AUTO_TEST_CASE(any_kernel_name_survives) {
   const TuningKey key = keyOf("a\"b\\\n\xFF");
   open().store(key, {64, 3, ""});

@@ -32,6 +32,7 @@ inline const char* reasonText(LaunchReason reason) {
     case LaunchReason::hipPolicy: return "the block that HIP suggests";
     case LaunchReason::highestOccupancy: return "the smallest block at the highest occupancy";
     case LaunchReason::tuned: return "the fastest of those timed";
+    case LaunchReason::trial: return "on trial, in an adaptive launch";
     case LaunchReason::invalidWork:
       return "the work has a negative count, a constraint or CU mask of zero, or a fraction "
              "outside (0, 1]";

@@ -25,6 +25,7 @@ enum class LaunchReason {
   gridTooLarge,      ///< No launch: a thread per item is more than a grid can hold.
   rows,              ///< A block works on one row at a time, and its size suits the width.
   partialCluster,    ///< No launch: the rows, or the resident blocks, are not whole clusters.
+  trial,             ///< An adaptive launch is timing it, or it leads so far.
 };
 
 /// How to launch a kernel. An aggregate.
@@ -72,6 +73,7 @@ constexpr const char* toString(LaunchReason reason) noexcept {
     case LaunchReason::gridTooLarge: return "gridTooLarge";
     case LaunchReason::rows: return "rows";
     case LaunchReason::partialCluster: return "partialCluster";
+    case LaunchReason::trial: return "trial";
   }
   return "";
 }

@@ -1,12 +1,16 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <hipgauge/detail/config.hpp>
 #include <hipgauge/error.hpp>
 #include <hipgauge/model/launch_config.hpp>
+#include <hipgauge/runtime/adaptive_report.hpp>
+#include <hipgauge/runtime/detail/variant_set.hpp>
 #include <hipgauge/runtime/kernel.hpp>
 #include <hipgauge/runtime/variant_report.hpp>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -30,10 +34,18 @@ std::string rankingText(const std::vector<VariantReport>& ranking);
 [[noreturn]] void failVariantNumber(std::size_t variant, std::size_t count);
 [[noreturn]] void refuseVariant(const std::string& name, const char* cause);
 
+class Learner;
+std::shared_ptr<Learner> makeLearner();
+VariantChoice launchAdaptiveVariant(Learner& learner, const VariantSet& variants,
+                                    hipStream_t stream, void** arguments);
+/// `learner` is null for a dispatcher that is not adaptive.
+AdaptiveReport reportOnVariants(Learner* learner, const VariantSet& variants);
+
 }  // namespace detail
 
 /// Variants of one operation on one device. For each problem it drops those that cannot run, ranks
-/// the rest with `rateVariant()` and launches the best, all without timing anything.
+/// the rest with `rateVariant()` and launches the best. It times nothing, unless it is
+/// `adaptive()`.
 ///
 /// `Problem` is any type of yours that says how large the job is; `Args...` are the kernels'
 /// arguments. Once the variants are added, a `const Dispatcher` is safe to share among threads.
@@ -51,6 +63,8 @@ class Dispatcher {
   using Configure = std::function<LaunchConfig(const Problem&)>;
   /// Whether a variant is correct for a problem.
   using Applies = std::function<bool(const Problem&)>;
+  /// How much work a problem is, such as `m * n * k`.
+  using Size = std::function<std::uint64_t(const Problem&)>;
 
   /// Adds a variant under a name of its own. Without `applies`, it applies to every problem.
   Dispatcher& add(std::string name, const Kernel<Args...>& kernel, Configure configure,
@@ -73,6 +87,20 @@ class Dispatcher {
       variant.absence = error.what();
     }
     return insert(std::move(variant));
+  }
+
+  /// From now on `launch()` learns the fastest variant from its own calls, as with
+  /// `Work::adaptive()`. Problems learn together if the same variants can run them, with grids in
+  /// the same size buckets. Give `sizeOf` if more than the grids decides the time. Copies of the
+  /// dispatcher learn together too.
+  Dispatcher& adaptive(Size sizeOf = {}) {
+    sizeOf_ = std::move(sizeOf);
+    learner_ = detail::makeLearner();
+    // Through a pointer, so that a dispatcher that is not adaptive compiles none of this.
+    learn_ = [](const Dispatcher& self, const Problem& problem, hipStream_t stream, void** values) {
+      return detail::launchAdaptiveVariant(*self.learner_, Bound(self, problem), stream, values);
+    };
+    return *this;
   }
 
   [[nodiscard]] std::size_t size() const noexcept { return variants_.size(); }
@@ -105,8 +133,12 @@ class Dispatcher {
     return choice;
   }
 
-  /// Launches what `select()` chooses on `stream`, and returns that choice.
+  /// Launches what `select()` chooses, or what `adaptive()` does, on `stream`, and returns that.
   VariantChoice launch(const Problem& problem, hipStream_t stream, Args... args) const {
+    if (learner_) {
+      void* pointers[] = {detail::untypedAddress(args)..., nullptr};
+      return learn_(*this, problem, detail::streamMeant(stream), pointers);
+    }
     const VariantChoice choice = select(problem);
     kernel(choice.variant).launch(choice.config, stream, args...);
     return choice;
@@ -144,6 +176,11 @@ class Dispatcher {
     return detail::rankingText(rank(problem));
   }
 
+  /// What adaptive launches have tried and chosen, for problems like this one.
+  [[nodiscard]] AdaptiveReport adaptiveReport(const Problem& problem) const {
+    return detail::reportOnVariants(learner_.get(), Bound(*this, problem));
+  }
+
  private:
   struct Variant {
     std::string name;
@@ -155,6 +192,33 @@ class Dispatcher {
     [[nodiscard]] bool appliesTo(const Problem& problem) const {
       return !applies || applies(problem);
     }
+  };
+
+  class Bound final : public detail::VariantSet {
+   public:
+    Bound(const Dispatcher& owner, const Problem& problem)
+        : VariantSet(owner.size(), owner.sizeOf_ ? owner.sizeOf_(problem) : 0),
+          owner_(owner),
+          problem_(problem) {}
+
+    bool configure(std::size_t variant, LaunchConfig& config) const override {
+      const Variant& found = owner_.variants_[variant];
+      if (!found.kernel || !found.appliesTo(problem_)) return false;
+      config = found.configure(problem_);
+      return true;
+    }
+    [[nodiscard]] const UntypedKernel& kernelOf(std::size_t variant) const override {
+      return owner_.kernel(variant);
+    }
+    [[nodiscard]] const std::string& nameOf(std::size_t variant) const override {
+      return owner_.name(variant);
+    }
+    [[nodiscard]] VariantChoice select() const override { return owner_.select(problem_); }
+    [[nodiscard]] std::vector<VariantReport> rank() const override { return owner_.rank(problem_); }
+
+   private:
+    const Dispatcher& owner_;
+    const Problem& problem_;
   };
 
   [[nodiscard]] const Variant& at(std::size_t variant) const {
@@ -178,6 +242,9 @@ class Dispatcher {
   }
 
   std::vector<Variant> variants_;
+  Size sizeOf_;
+  std::shared_ptr<detail::Learner> learner_;  ///< Null unless it is adaptive.
+  VariantChoice (*learn_)(const Dispatcher&, const Problem&, hipStream_t, void**) = nullptr;
 };
 
 }  // namespace hipgauge

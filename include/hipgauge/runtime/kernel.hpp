@@ -37,14 +37,15 @@ class Kernel : public UntypedKernel {
   /// Chooses a launch for `work`, queues it on a stream of the kernel's device and returns it.
   /// (A template, so that `launch({}, ...)` still means a `LaunchConfig`.)
   template <int = 0>
-  LaunchConfig launch(const Work& work, hipStream_t stream, Args... args) const {
+  [[gnu::always_inline]] LaunchConfig launch(const Work& work, hipStream_t stream,
+                                             Args... args) const {
     void* pointers[] = {detail::untypedAddress(args)..., nullptr};
     return UntypedKernel::launch(work, detail::streamMeant(stream), pointers);
   }
 
   /// The same, on the null stream.
   template <int = 0>
-  LaunchConfig launch(const Work& work, Args... args) const {
+  [[gnu::always_inline]] LaunchConfig launch(const Work& work, Args... args) const {
     return launch(work, hipStream_t{}, args...);
   }
 

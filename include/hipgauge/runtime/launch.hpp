@@ -12,15 +12,20 @@ namespace detail {
 
 LaunchConfig launchGlobalFunction(const void* address, const Work& work, hipStream_t stream,
                                   void** arguments);
+LaunchConfig learnFromGlobalFunction(const void* address, const Work& work, hipStream_t stream,
+                                     void** arguments);
 
+/// Inlined into the caller, whose optimiser then drops the adaptive code if it is never used.
 template <bool PerThread, class... Args>
-LaunchConfig launchTyped(void (*function)(Args...), const Work& work, hipStream_t stream,
-                         const typename Given<Args>::Type&... args) {
+[[gnu::always_inline]] inline LaunchConfig launchTyped(void (*function)(Args...), const Work& work,
+                                                       hipStream_t stream,
+                                                       const typename Given<Args>::Type&... args) {
   (static_cast<void>(parameterFor<Args>()), ...);  // Refuses references.
   void* pointers[] = {untypedAddress(args)..., nullptr};
-  return launchGlobalFunction(reinterpret_cast<const void*>(function), work,
-                              PerThread && stream == nullptr ? hipStreamPerThread : stream,
-                              pointers);
+  const auto* address = reinterpret_cast<const void*>(function);
+  stream = PerThread && stream == nullptr ? hipStreamPerThread : streamMeant<PerThread>(stream);
+  return workSpec(work).adaptive ? learnFromGlobalFunction(address, work, stream, pointers)
+                                 : launchGlobalFunction(address, work, stream, pointers);
 }
 
 }  // namespace detail
@@ -33,17 +38,19 @@ LaunchConfig launchTyped(void (*function)(Args...), const Work& work, hipStream_
 ///
 /// The first call for a function and a device reads the kernel's resources; later ones allocate
 /// nothing. It is safe from many threads, under capture and across `dlclose`. No items launch
-/// nothing, and work that the kernel cannot do throws `ErrorCode::invalidLaunch`.
+/// nothing, and work that the kernel cannot do throws `ErrorCode::invalidLaunch`. With
+/// `Work::adaptive()` it learns from its own calls.
 template <class... Args, bool PerThread = HIPGAUGE_DETAIL_PER_THREAD>
-LaunchConfig launch(void (*function)(Args...), const Work& work, hipStream_t stream,
-                    typename detail::Given<Args>::Type... args) {
+[[gnu::always_inline]] inline LaunchConfig launch(void (*function)(Args...), const Work& work,
+                                                  hipStream_t stream,
+                                                  typename detail::Given<Args>::Type... args) {
   return detail::launchTyped<PerThread>(function, work, stream, args...);
 }
 
 /// The same, on the default stream.
 template <class... Args, bool PerThread = HIPGAUGE_DETAIL_PER_THREAD>
-LaunchConfig launch(void (*function)(Args...), const Work& work,
-                    typename detail::Given<Args>::Type... args) {
+[[gnu::always_inline]] inline LaunchConfig launch(void (*function)(Args...), const Work& work,
+                                                  typename detail::Given<Args>::Type... args) {
   return detail::launchTyped<PerThread>(function, work, nullptr, args...);
 }
 

@@ -6,6 +6,7 @@
 #include <hipgauge/detail/config.hpp>
 #include <hipgauge/error.hpp>
 #include <hipgauge/model.hpp>
+#include <hipgauge/runtime/adaptive_report.hpp>
 #include <hipgauge/runtime/detail/hip_api.hpp>
 #include <hipgauge/runtime/detail/occupancy_table.hpp>
 #include <hipgauge/runtime/detail/parameter.hpp>
@@ -107,6 +108,10 @@ class UntypedKernel {
   /// What `selectLaunch()` chooses and why, or why there is no launch, as one line for people.
   [[nodiscard]] std::string explainLaunch(const Work& work) const;
 
+  /// What adaptive launches of `work` have tried and chosen, at about this size. The copies of a
+  /// kernel learn together, as do `hipgauge::launch()` and `hipgauge::kernel()` of one function.
+  [[nodiscard]] AdaptiveReport adaptiveReport(const Work& work) const;
+
   /// Checks the launch, and queues it on `stream`. `arguments` points to each argument in turn.
   /// An empty grid launches nothing. Allocates nothing unless it throws.
   void launch(const LaunchConfig& config, hipStream_t stream, void** arguments) const;
@@ -114,8 +119,11 @@ class UntypedKernel {
   /// Chooses a launch for `work`, queues it and returns it. (A template, so that `launch({}, ...)`
   /// still means a `LaunchConfig`.)
   template <int = 0>
-  LaunchConfig launch(const Work& work, hipStream_t stream, void** arguments) const {
-    return chooseAndLaunch(work, stream, arguments);
+  [[gnu::always_inline]] LaunchConfig launch(const Work& work, hipStream_t stream,
+                                             void** arguments) const {
+    // Tested in the caller, whose optimiser then drops the adaptive code if it is never used.
+    return workSpec(work).adaptive ? learnAndLaunch(work, stream, arguments)
+                                   : chooseAndLaunch(work, stream, arguments);
   }
 
   /// As `launch()`, with the arguments in one buffer, laid out as a struct of them would be.
@@ -137,6 +145,7 @@ class UntypedKernel {
 
  private:
   LaunchConfig chooseAndLaunch(const Work& work, hipStream_t stream, void** arguments) const;
+  LaunchConfig learnAndLaunch(const Work& work, hipStream_t stream, void** arguments) const;
   [[nodiscard]] Occupancy computeOccupancy(std::int64_t block,
                                            std::size_t dynamicSharedBytes) const;
 

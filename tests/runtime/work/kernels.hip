@@ -36,7 +36,7 @@ __global__ void forEach(int n, Body body) {
 
 Increment freshIncrement() {
   static std::size_t used = 0;
-  return incrementNumber(used++, std::make_index_sequence<16>());
+  return incrementNumber(used++, std::make_index_sequence<20>());
 }
 
 hipgauge::LaunchConfig launchFunctor(int* values, int n, int factor) {

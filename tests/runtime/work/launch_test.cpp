@@ -47,6 +47,36 @@ BOOST_AUTO_TEST_CASE(every_item_is_covered_and_arguments_convert_as_in_a_call) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_remembered_launch_serves_only_the_same_work) {
+  const auto kernel = hg::kernel(freshIncrement());
+  const Work base = Work::items(1 << 24).gridStride();
+  std::size_t bytes = 0;
+  const Work works[] = {base,
+                        Work::items(1 << 24),
+                        Work::items(1 << 24, 1, 2).gridStride(),
+                        Work::rows(1 << 24, 1).gridStride(),
+                        base.sharedPerBlock(4),
+                        base.sharedPerThread(4),
+                        base.sharedFor([&bytes](int) { return bytes; }),
+                        base.blockMultipleOf(96),
+                        base.blockAtMost(100),
+                        base.blockAtMost(100).blockPowerOfTwo(),
+                        base.deviceFraction(0.1),
+                        base.multiprocessors(3),
+                        base.costlyBlocks(),
+                        base.uneven(),
+                        base.policy(hg::LaunchPolicy::highestOccupancy)};
+  for (const Work& work : works) {
+    for (const Work* turn : {&base, &work}) {
+      for (int call = 0; call < 10; ++call, bytes += 4) {
+        const hg::LaunchConfig config = kernel.launch(*turn, nullptr, 0);
+        const hg::LaunchConfig expected = kernel.selectLaunch(*turn);
+        BOOST_TEST((config == expected && config.reason == expected.reason), &work - works);
+      }
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_template_takes_a_functor) {
   const DeviceArray<int> values({0, 0, 0});
   const Dispatch packet = dispatchOf([&] { launchFunctor(values.data(), 3, 7); });

@@ -13,6 +13,7 @@
 #include <hipgauge/runtime/detail/native_function.hpp>
 #include <hipgauge/runtime/detail/occupancy_table.hpp>
 #include <hipgauge/runtime/detail/parameters.hpp>
+#include <hipgauge/runtime/detail/recent_launches.hpp>
 #include <hipgauge/runtime/device.hpp>
 #include <memory>
 #include <optional>
@@ -29,6 +30,15 @@ struct ResolvedKernel {
   KernelAttributes stated;  ///< The four fields, from HIP.
   std::optional<KernelInfo> info = std::nullopt;
   std::shared_ptr<const KernelCode> code = nullptr;
+};
+
+/// What a kernel's adaptive launches have learnt. Only they compile the class that does it.
+class Learned {
+ public:
+  Learned() = default;
+  Learned(const Learned&) = delete;
+  Learned& operator=(const Learned&) = delete;
+  virtual ~Learned() = default;
 };
 
 /// Everything that the copies of one kernel share. All that can be is worked out here, once, so
@@ -55,6 +65,8 @@ class KernelState : public ResolvedKernel {
       table.rows[(block - 1) / OccupancyTable::stride] = computeOccupancy(block, 0);
     }
   }
+
+  ~KernelState() { delete learned.load(); }
 
   [[nodiscard]] Occupancy occupancy(std::int64_t block, std::size_t dynamicShared) const {
     return table.covers(block, dynamicShared) ? table.at(block)
@@ -121,6 +133,8 @@ class KernelState : public ResolvedKernel {
   const std::size_t mostDynamicShared;
   OccupancyTable table;
   mutable std::atomic<bool> reported{false};
+  mutable RecentLaunches recent;
+  mutable std::atomic<Learned*> learned{nullptr};  ///< Owned.
 
  private:
   [[nodiscard]] KernelAttributes mergedAttributes() const {

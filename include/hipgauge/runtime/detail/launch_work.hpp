@@ -7,17 +7,42 @@
 
 namespace hipgauge::detail {
 
+/// Asking for a stream's CU mask takes time, and only a persistent grid can be wrong without it.
+inline bool needsMask(const Work& work) noexcept {
+  return workSpec(work).mapping == Mapping::persistent;
+}
+
+/// The model's launch. Throws if there is none.
+inline LaunchConfig requireLaunch(const KernelState& kernel, const Work& work) {
+  const LaunchConfig config = planLaunch(kernel, work);
+  if (!config.ok()) kernel.fail(ErrorCode::invalidLaunch, explainPlan(kernel, work));
+  return config;
+}
+
+/// If the kernel has lately had the same work, queues the same launch and sets `config` to it.
+inline bool launchAgain(const KernelState& kernel, const Work& work, hipStream_t stream,
+                        void** arguments, LaunchConfig& config) {
+  if (!kernel.recent.find(work, config)) return false;
+  enqueue(kernel, config, stream, arguments, nullptr, false);
+  return true;
+}
+
+[[gnu::noinline]] inline LaunchConfig launchNewWork(const KernelState& kernel, const Work& work,
+                                                    hipStream_t stream, void** arguments) {
+  const LaunchConfig config = needsMask(work)
+                                  ? requireLaunch(kernel, underMaskOf(kernel, stream, work))
+                                  : requireLaunch(kernel, work);
+  if (hasBlocksToRun(kernel, config)) enqueue(kernel, config, stream, arguments, nullptr, false);
+  kernel.recent.keep(work, config);
+  return config;
+}
+
 /// Chooses a launch and queues it. The kernel's device must be current, and the stream's.
 inline LaunchConfig launchWork(const UntypedKernel& kernel, const Work& work, hipStream_t stream,
                                void** arguments) {
-  const KernelState& state = stateOf(kernel);
-  // Asking for the mask takes time, and only a persistent grid can be wrong without it.
-  const bool persistent = workSpec(work).mapping == Mapping::persistent;
-  const LaunchConfig config =
-      persistent ? planLaunch(state, underMaskOf(state, stream, work)) : planLaunch(state, work);
-  if (!config.ok()) state.fail(ErrorCode::invalidLaunch, explainPlan(state, work));
-  if (hasBlocksToRun(state, config)) enqueue(state, config, stream, arguments, nullptr, false);
-  return config;
+  LaunchConfig config;
+  if (launchAgain(stateOf(kernel), work, stream, arguments, config)) return config;
+  return launchNewWork(stateOf(kernel), work, stream, arguments);
 }
 
 }  // namespace hipgauge::detail

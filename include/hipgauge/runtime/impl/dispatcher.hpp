@@ -5,8 +5,11 @@
 #include <hipgauge/detail/printable.hpp>
 #include <hipgauge/detail/wording.hpp>
 #include <hipgauge/model/rate_variant.hpp>
+#include <hipgauge/runtime/detail/adaptive/learner.hpp>
+#include <hipgauge/runtime/detail/adaptive/variant_call.hpp>
 #include <hipgauge/runtime/detail/launch_checks.hpp>
 #include <hipgauge/runtime/dispatcher.hpp>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -49,16 +52,16 @@ inline std::string whyOutranked(const VariantReport& loser, const VariantReport&
     return lost.sharedBytes < won.sharedBytes ? "rates the same, with less shared memory"
                                               : "rates the same, and was added later";
   }
-  const auto threads = [](const LaunchConfig& config) {
-    return static_cast<double>(config.grid.volume()) * static_cast<double>(config.block.volume());
-  };
   const double total = lost.cost / won.cost;
   const double byTail = won.balance / lost.balance;
-  const double byLoads = squareRoot(threads(loser.config)) / squareRoot(threads(winner.config));
-  const double byWaves = total / byTail / byLoads;
-  const char* cause = byTail >= byLoads && byTail >= byWaves ? "leaves more of the device idle"
-                      : byLoads >= byWaves                   ? "does less in each thread"
-                                                             : "has fewer waves to hide latency";
+  const double byLoads = loadsFactor(loser.config) / loadsFactor(winner.config);
+  const double byRows = rowsFactor(loser.config.block) / rowsFactor(winner.config.block);
+  const double byWaves = total / byTail / byLoads / byRows;
+  const double most = greater(greater(byTail, byLoads), greater(byRows, byWaves));
+  const char* cause = byTail >= most    ? "leaves more of the device idle"
+                      : byLoads >= most ? "does less in each thread"
+                      : byRows >= most  ? "has narrower rows of threads"
+                                        : "has fewer waves to hide latency";
   return std::string(cause) + " (" + percentText(lesser(total, 1e4)) + " of the winner's cost)";
 }
 
@@ -101,6 +104,27 @@ HIPGAUGE_DETAIL_INLINE void failVariantNumber(std::size_t variant, std::size_t c
 
 HIPGAUGE_DETAIL_INLINE void refuseVariant(const std::string& name, const char* cause) {
   throw Error(ErrorCode::invalidArgument, "variant '" + printable(name) + "' " + cause);
+}
+
+HIPGAUGE_DETAIL_INLINE std::shared_ptr<Learner> makeLearner() {
+  return std::make_shared<Learner>();
+}
+
+HIPGAUGE_DETAIL_INLINE VariantChoice launchAdaptiveVariant(Learner& learner,
+                                                           const VariantSet& variants,
+                                                           hipStream_t stream, void** arguments) {
+  const VariantCall call(variants);
+  const KernelState& kernel = call.anyKernel();
+  const DeviceScope scope(kernel.gpu.ordinal, kernel.gpu.hasSiblings);
+  checkStreamDevice(kernel, stream);
+  return learner.launch(call, stream, arguments);
+}
+
+HIPGAUGE_DETAIL_INLINE AdaptiveReport reportOnVariants(Learner* learner,
+                                                       const VariantSet& variants) {
+  if (learner != nullptr) return learner->report(VariantCall(variants));
+  const VariantChoice pick = variants.select();
+  return {AdaptiveState::off, pick.variant, pick.config, {}, "off: the dispatcher is not adaptive"};
 }
 
 }  // namespace hipgauge::detail

@@ -1,13 +1,16 @@
 #pragma once
 
+#include <hipgauge/runtime/detail/adaptive/kernel_call.hpp>
 #include <hipgauge/runtime/detail/function_registry.hpp>
 #include <hipgauge/runtime/detail/launch_work.hpp>
 #include <hipgauge/runtime/launch.hpp>
 
 namespace hipgauge::detail {
 
-HIPGAUGE_DETAIL_INLINE LaunchConfig launchGlobalFunction(const void* address, const Work& work,
-                                                         hipStream_t stream, void** arguments) {
+/// Calls `Send` with the function's kernel on the stream's device, which is current meanwhile.
+template <auto Send>
+LaunchConfig launchOnItsDevice(const void* address, const Work& work, hipStream_t stream,
+                               void** arguments) {
   static const bool severalGpus = Device::count() != 1;
   int current = 0;
   if (severalGpus) checkHip(hipGetDevice(&current), "finding a GPU");
@@ -18,9 +21,19 @@ HIPGAUGE_DETAIL_INLINE LaunchConfig launchGlobalFunction(const void* address, co
   }
 #endif
   const UntypedKernel& kernel = FunctionRegistry::kernelAt(address, ordinal);
-  if (ordinal == current) return launchWork(kernel, work, stream, arguments);
+  if (ordinal == current) return Send(kernel, work, stream, arguments);
   const DeviceScope scope(ordinal);
-  return launchWork(kernel, work, stream, arguments);
+  return Send(kernel, work, stream, arguments);
+}
+
+HIPGAUGE_DETAIL_INLINE LaunchConfig launchGlobalFunction(const void* address, const Work& work,
+                                                         hipStream_t stream, void** arguments) {
+  return launchOnItsDevice<launchWork>(address, work, stream, arguments);
+}
+
+HIPGAUGE_DETAIL_INLINE LaunchConfig learnFromGlobalFunction(const void* address, const Work& work,
+                                                            hipStream_t stream, void** arguments) {
+  return launchOnItsDevice<launchAdaptiveWork>(address, work, stream, arguments);
 }
 
 }  // namespace hipgauge::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <hipgauge/runtime/detail/adaptive/kernel_call.hpp>
 #include <hipgauge/runtime/detail/kernel_state.hpp>
 #include <hipgauge/runtime/detail/launch.hpp>
 #include <hipgauge/runtime/detail/launch_work.hpp>
@@ -113,6 +114,20 @@ HIPGAUGE_DETAIL_INLINE LaunchConfig UntypedKernel::chooseAndLaunch(const Work& w
   const detail::DeviceScope scope(state_->gpu.ordinal, state_->gpu.hasSiblings);
   detail::checkStreamDevice(*state_, stream);
   return detail::launchWork(*this, work, stream, arguments);
+}
+
+HIPGAUGE_DETAIL_INLINE LaunchConfig UntypedKernel::learnAndLaunch(const Work& work,
+                                                                  hipStream_t stream,
+                                                                  void** arguments) const {
+  detail::requireArguments(*state_, arguments);
+  const detail::DeviceScope scope(state_->gpu.ordinal, state_->gpu.hasSiblings);
+  detail::checkStreamDevice(*state_, stream);
+  return detail::launchAdaptiveWork(*this, work, stream, arguments);
+}
+
+HIPGAUGE_DETAIL_INLINE AdaptiveReport UntypedKernel::adaptiveReport(const Work& work) const {
+  const Work usable = detail::needsMask(work) ? detail::underMaskOf(*state_, nullptr, work) : work;
+  return detail::learnerOf(*state_).report(detail::KernelCall(*this, usable));
 }
 
 HIPGAUGE_DETAIL_INLINE void UntypedKernel::launchPacked(const LaunchConfig& config,

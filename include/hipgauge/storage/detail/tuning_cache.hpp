@@ -1,5 +1,8 @@
 #pragma once
 
+#include <sys/stat.h>
+
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -45,19 +48,20 @@ class TuningCache {
 
   TuningCache(std::string path, Warn warn) : path_(std::move(path)), warn_(std::move(warn)) {}
 
-  /// A miss reads the file again, since another process may have tuned meanwhile.
+  /// The file is parsed once, and again only if another process has changed it meanwhile.
   std::optional<TuningEntry> find(const TuningKey& key) {
     const std::lock_guard<std::mutex> lock(mutex_);
     if (const auto known = entries_.find(key); known != entries_.end()) {
       return known->second;
     }
     try {
-      const Entries stored = readFile();
-      if (const auto found = stored.find(asStored(key)); found != stored.end()) {
-        return entries_[key] = found->second;
-      }
+      if (const Stamp now = stampOfFile(); std::exchange(stamp_, now) != now) stored_ = readFile();
     } catch (const Error& error) {
+      stored_.clear();
       warnOnce(error);
+    }
+    if (const auto found = stored_.find(asStored(key)); found != stored_.end()) {
+      return entries_[key] = found->second;
     }
     return std::nullopt;
   }
@@ -82,6 +86,16 @@ class TuningCache {
  private:
   using Entries = std::map<TuningKey, TuningEntry>;
   static constexpr int schemaVersion = 1;
+
+  /// Changes when the file does. It is all zeros if there is no file.
+  using Stamp = std::array<long long, 4>;
+
+  [[nodiscard]] Stamp stampOfFile() const {
+    struct stat status{};
+    if (::stat(path_.c_str(), &status) != 0) return {};
+    return {static_cast<long long>(status.st_ino), status.st_size, status.st_mtim.tv_sec,
+            status.st_mtim.tv_nsec};
+  }
 
   static std::string quote(const Json& value) {
     return value.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -226,6 +240,8 @@ class TuningCache {
   std::mutex mutex_;
   Entries entries_;
   bool hasWarned_ = false;
+  Entries stored_;  ///< The file's, as of `stamp_`.
+  Stamp stamp_{-1};
 };
 
 }  // namespace hipgauge::detail

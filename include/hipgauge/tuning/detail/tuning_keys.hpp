@@ -56,7 +56,8 @@ inline std::string deviceText(Device device) {
 /// The hints and the policy are left out: they only say where the search starts.
 inline TuningKey keyFor(const UntypedKernel& kernel, const Work& work) {
   const WorkSpec& spec = workSpec(work);
-  std::string text = sizeBuckets(spec.x, spec.y, spec.z) + " items";
+  std::string text = spec.byRows ? sizeBucket(spec.x) + " rows of " + sizeBucket(spec.width)
+                                 : sizeBuckets(spec.x, spec.y, spec.z) + " items";
   if (spec.mapping == Mapping::gridStride) text += ", gridStride";
   if (spec.mapping == Mapping::persistent) text += ", persistent";
   if (spec.multipleOf != 1) text += ", multipleOf " + std::to_string(spec.multipleOf);

@@ -1,0 +1,26 @@
+// How a test steers the simulated agent. It finds these functions with dlsym.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace simhsa {
+
+struct Shape {
+  std::uint64_t blocks;
+  std::uint64_t threadsPerBlock;
+};
+
+/// The microseconds that a dispatch is to take, as events will see it. It must not call HIP.
+using Plan = std::function<double(const Shape&)>;
+
+extern "C" {
+
+/// The plan must last until the next call. With null, events see the host's clock.
+void simhsaPlan(const Plan* durations);
+
+/// While held, no queue consumes a packet, as if the GPU were far behind the host.
+void simhsaHold(bool hold);
+}
+
+}  // namespace simhsa
