@@ -181,10 +181,9 @@ class CubinReader {
     forEachCubinAttribute(attributes, [&](CubinTag tag, const Bytes& value) {
       if (tag == CubinTag::parameter || tag == CubinTag::largeParameter) ++count;
       if (tag == CubinTag::cluster) kernel.clusterDims = readExtent(value);
-      if (tag != CubinTag::maxThreads && tag != CubinTag::requiredBlock) return;
-      const Dim3 block = readExtent(value);
-      if (tag == CubinTag::requiredBlock) kernel.requiredBlock = block;
-      bound = lesser<std::uint64_t>(bound, block.volume());
+      // To the driver, a required block is no bound.
+      if (tag == CubinTag::requiredBlock) kernel.requiredBlock = readExtent(value);
+      if (tag == CubinTag::maxThreads) bound = lesser(bound, readExtent(value).volume());
     });
     // The driver also caps the block at what the registers allow, which is alike on every target.
     constexpr const Hardware& sm = hardware::hopper;

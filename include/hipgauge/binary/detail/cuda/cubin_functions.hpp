@@ -206,10 +206,10 @@ class CubinFunctions {
         const Bytes instruction = function.code.slice(marks.u32(4), instructionSize, "a spill");
         const unsigned width = widths[(instruction.u8(9) >> 1U) & 7U];
         switch (instruction.u16(0) & 0x1ffU) {
-          case 0x187:                                 // STL
-          case 0x188: spills.stores += width; break;  // STS
-          case 0x183:                                 // LDL
-          case 0x184: spills.loads += width; break;   // LDS
+          case 0x187: spills.stores += width; break;  // STL
+          case 0x183: spills.loads += width; break;   // LDL
+          case 0x188:                                 // STS and LDS: ptxas counts what it moves
+          case 0x184: break;                          // to shared memory as shared memory.
           default: spills.complete = false;
         }
       }
