@@ -8,7 +8,6 @@
 #include <hipgauge/storage/detail/usage_json.hpp>
 #include <hipgauge/storage/usage_file.hpp>
 #include <map>
-#include <optional>
 #include <set>
 #include <string_view>
 #include <system_error>
@@ -31,19 +30,23 @@ using detail::writeKernelRecords;
 std::vector<detail::KernelRecord> readWithLocations(const std::string& binary,
                                                     const std::vector<ResourceRemark>& remarks) {
   std::map<std::string, std::string> locations;
-  std::map<std::pair<std::string, std::string>, std::optional<int>> spills;
+  std::map<std::pair<std::string, std::string>, const ResourceRemark*> fromPtxas;
   for (const ResourceRemark& remark : remarks) {
     locations.emplace(remark.name, remark.location);
     if (remark.target.empty() || remark.repeated) continue;
-    spills.emplace(std::pair(remark.target, remark.name), remark.vgprSpills);
+    fromPtxas.emplace(std::pair(remark.target, remark.name), &remark);
   }
   std::vector<detail::KernelRecord> kernels = LoadedInputs({binary}, {}).records();
   for (detail::KernelRecord& kernel : kernels) {
     KernelUsage& usage = kernel.usage;
     kernel.location = locations[usage.name];
-    // The log does not say whose callees the other functions are.
-    if (usage.attributes.vgprSpills || usage.attributes.dynamicStack != false) continue;
-    usage.attributes.vgprSpills = spills[{usage.target, usage.name}];
+    const ResourceRemark* remark = fromPtxas[{usage.target, usage.name}];
+    if (remark == nullptr || usage.attributes.vgprSpills) continue;
+    // More stack than the log gives is that of callees, whose spills it does not attribute.
+    if (usage.attributes.dynamicStack == false &&
+        remark->localSizeBytes == usage.attributes.localSizeBytes) {
+      usage.attributes.vgprSpills = remark->vgprSpills;
+    }
   }
   return kernels;
 }

@@ -137,6 +137,7 @@ class CubinReader {
     if (known) {
       kernel.vgprSpills =
           static_cast<int>(lesser<std::uint64_t>((spills.stores + 3) / 4, INT32_MAX));
+      kernel.spillsAreLowerBound = spills.stores != 0 && !spills.complete;
     }
 
     note.openMap(known ? 8 : 6);
