@@ -36,6 +36,8 @@ if $all; then
   configure build-nvidia "${options[@]}" -DHIPGAUGE_PLATFORM=nvidia -DHIPGAUGE_BUILD_CLI=OFF \
     -DHIPGAUGE_CUDA_ROOT="$deps/cuda12"
   cmake --build build-nvidia --parallel "$(nproc)"
+  install_conda ptxas12 cuda-version=12.1 cuda-nvcc-tools
+  options+=(-DHIPGAUGE_CUDA12_BIN="$deps/ptxas12/bin" -DHIPGAUGE_TRITON_PYTHON="$deps/python/bin/python")
   options+=(-DHIPGAUGE_TEST_EXTRAS=ON -DHIPGAUGE_HIP6_ROOT="$deps/hip6" -DHIPGAUGE_NODE_PATH="$NODE_PATH")
   if install_hip7; then
     options+=(-DHIPGAUGE_HIP7_ROOT="$deps/hip7")
