@@ -126,6 +126,7 @@ std::string unknownFigureFix(Figure figure, const KernelRecord& record) {
     return "check the binary, or a usage file from 'hipgauge compile', which state more";
   }
   if (figure == Figure::vgprSpills && isNvidia(record)) {
+    if (kernel.dynamicStack.value_or(false)) return dynamicStackFix;
     return "build with CUDA 12.6 or later, or check the usage file of 'hipgauge compile'";
   }
   const std::string lift = "lift this kernel's limit with null in a baseline's \"limits\"";
