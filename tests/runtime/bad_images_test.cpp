@@ -18,8 +18,6 @@ const std::string source = R"(
   __attribute__((device)) int* pointer = &zeroed;
   extern "C" __attribute__((global)) void marker(int* p, int n) { *p = *pointer + managed + n; })";
 
-hg::Device mi210() { return findGpu("gfx90a").value(); }
-
 std::string hipSample() {
   return compileKernels(
       source,
@@ -30,8 +28,8 @@ std::string hipSample() {
 /// Its note has much that HIP's has not: types, a language, a required size and a printf format.
 std::string openClSample() {
   const TempDir folder;
-  runOrThrow({HIPGAUGE_LLVM_BIN "/clang", "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-O2",
-              "-nogpulib", "-mcode-object-version=4", "-o", folder / "out", folder.write("k.cl", R"(
+  runOrThrow({llvmTool("clang"), "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-O2", "-nogpulib",
+              "-mcode-object-version=4", "-o", folder / "out", folder.write("k.cl", R"(
     global char* __printf_alloc(uint size) { return (global char*)(ulong)size; }
     kernel __attribute__((reqd_work_group_size(64, 1, 1))) void k(global int* p, local int* l) {
       printf("%d", *p + *l);
@@ -105,7 +103,7 @@ BOOST_AUTO_TEST_CASE(a_wild_address_or_size_is_refused) {
 BOOST_AUTO_TEST_CASE(a_stripped_code_object_says_what_hip_misses) {
   const TempDir folder;
   const std::string file = folder.write("stripped.co", hipSample());
-  runOrThrow({HIPGAUGE_LLVM_BIN "/llvm-strip", file});
+  runOrThrow({llvmTool("llvm-strip"), file});
   if (!hg::detail::amdRuntimeBefore(7, 3)) return static_cast<void>(loads(readFile(file)));
   checkRefused([&] { static_cast<void>(hg::Module::fromFile(file, mi210())); },
                hg::ErrorCode::badFormat, {"stripped.co", ".strtab"});

@@ -12,10 +12,6 @@ namespace {
 
 const std::string marker = R"(extern "C" __attribute__((global)) void marker(int* p) { *p = 1; })";
 
-hg::Device mi210() { return findGpu("gfx90a").value(); }
-
-std::string llvmTool(const std::string& name) { return HIPGAUGE_LLVM_BIN "/" + name; }
-
 /// Checks that the kernel launches, and returns the target of the code that was chosen.
 std::string launchedTarget(const hg::Module& module, const std::string& name = "marker") {
   const auto kernel = module.kernel<int*>(name);

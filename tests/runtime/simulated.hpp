@@ -18,6 +18,10 @@ inline std::optional<Device> findGpu(std::string_view processor) {
   return std::nullopt;
 }
 
+inline Device mi210() { return findGpu("gfx90a").value(); }
+
+inline std::string llvmTool(const std::string& name) { return HIPGAUGE_LLVM_BIN "/" + name; }
+
 /// Compiles kernels that need no headers to a bundle, in code object v4 unless `flags` say
 /// otherwise.
 inline std::string compileKernels(const std::string& source,

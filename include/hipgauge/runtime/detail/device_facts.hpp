@@ -123,7 +123,7 @@ struct DeviceFacts : DeviceReport {
   CuMask hsaMask;
 
  private:
-  void heedHsaVariables() {
+  [[gnu::cold]] void heedHsaVariables() {
     TargetRow row = spec.target.row();
     row.overridden = targetIsOverridden();
     // Of the GPUs that run one another's code, only these differ in what they hold.

@@ -13,7 +13,7 @@ namespace hipgauge::detail {
 
 /// Whether a GPU may be posing as another. The variable has a form for each node, and HIP does not
 /// say which node a device is, so any of them counts for all.
-inline bool targetIsOverridden() noexcept {
+[[gnu::cold]] inline bool targetIsOverridden() noexcept {
   constexpr char name[] = "HSA_OVERRIDE_GFX_VERSION";
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
     if (std::strncmp(*entry, name, sizeof name - 1) != 0) continue;
@@ -24,7 +24,7 @@ inline bool targetIsOverridden() noexcept {
 }
 
 /// Reads "0-3,8" or "0x10f" into `bits`, and returns where that ends.
-inline const char* readBits(const char* text, CuMask& bits) noexcept {
+[[gnu::cold]] inline const char* readBits(const char* text, CuMask& bits) noexcept {
   if (text[0] == '0' && (text[1] == 'x' || text[1] == 'X')) {
     text += 2;
     const std::size_t digits = std::strspn(text, "0123456789abcdefABCDEF");
@@ -44,7 +44,7 @@ inline const char* readBits(const char* text, CuMask& bits) noexcept {
 }
 
 /// The HSA runtime's number for one of HIP's devices, or -1 if HIP was given its UUID.
-inline long hsaIndexOf(int ordinal) noexcept {
+[[gnu::cold]] inline long hsaIndexOf(int ordinal) noexcept {
   const char* list = std::getenv("HIP_VISIBLE_DEVICES");
   if (list == nullptr || *list == '\0') list = std::getenv("CUDA_VISIBLE_DEVICES");
   if (list == nullptr || *list == '\0') return ordinal;
@@ -59,7 +59,7 @@ inline long hsaIndexOf(int ordinal) noexcept {
 
 /// The CUs that `HSA_CU_MASK`, as in "0:0-31;1,2:0xffff", leaves to a device; none if it does not
 /// name it. A device that cannot be told from the others gets the smallest of the masks.
-inline CuMask hsaMaskOf(int ordinal, const DeviceSpec& device) {
+[[gnu::cold]] inline CuMask hsaMaskOf(int ordinal, const DeviceSpec& device) {
   CuMask found;
   const long index = hsaIndexOf(ordinal);
   const char* given = std::getenv("HSA_CU_MASK");

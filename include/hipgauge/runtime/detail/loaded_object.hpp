@@ -113,7 +113,7 @@ class LoadedObject final : public KernelCode {
   }
 
  private:
-  void check() const {
+  [[gnu::cold]] void check() const {
     const bool needsStrtab = amdRuntimeBefore(7, 3);  // 5.2 and 6.3 crash without, and 7.2 refuses.
     withContext(
         [&] { return file_ + ": the code object for " + code_.target; },

@@ -79,7 +79,7 @@ class CodeSelector {
   }
 
   /// It has a fit of 0, so any compiled code of its bundle replaces it.
-  void considerSpirv(const Bytes& module) {
+  [[gnu::cold]] void considerSpirv(const Bytes& module) {
     if (!takesSpirv_) return remember(obstacles_, "its SPIR-V needs HIP 6.4 or later");
     if (chosen_.size() > bundleStart_) return;
     LoadableCode& code = chosen_.emplace_back();

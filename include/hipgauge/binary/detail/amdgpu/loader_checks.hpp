@@ -12,11 +12,12 @@ namespace hipgauge::detail {
 
 /// Checks what the ELF readers of HIP, comgr and the HSA loader take on trust. They index tables
 /// and copy segments by the file's own numbers, and none of them is told its length.
+/// The members are cold so that applications spend little time optimising them.
 class LoaderChecks {
  public:
   /// Throws `ErrorCode::badFormat` at the first fault. `CodeObjectReader` must have read the
   /// image's kernels. Instructions are not checked.
-  static void run(const Bytes& image, bool needsStrtab) {
+  [[gnu::cold]] static void run(const Bytes& image, bool needsStrtab) {
     LoaderChecks checks(image);
     checks.checkHeader();
     checks.checkSegments();
@@ -40,7 +41,7 @@ class LoaderChecks {
 
   explicit LoaderChecks(const Bytes& image) : elf_(image), file_(image) {}
 
-  void require(bool holds, const char* fault) const {
+  [[gnu::noinline]] void require(bool holds, const char* fault) const {
     if (!holds) failAt(file_.offset() + at_, std::string("corrupt: ") + fault);
   }
 
@@ -50,16 +51,16 @@ class LoaderChecks {
     return at >= start && at - start <= length && size <= length - (at - start);
   }
 
-  [[nodiscard]] bool isOfType(std::uint64_t index, std::uint32_t type) const {
+  [[nodiscard, gnu::cold]] bool isOfType(std::uint64_t index, std::uint32_t type) const {
     return index < elf_.sectionCount() && elf_.section(index).type == type;
   }
 
-  [[nodiscard]] bool isSymbolTable(std::uint64_t index) const {
+  [[nodiscard, gnu::cold]] bool isSymbolTable(std::uint64_t index) const {
     return isOfType(index, ElfSection::symbols) || isOfType(index, ElfSection::dynamicSymbols);
   }
 
   /// The loaded segment that holds these bytes. Its type is 0 if there is none.
-  [[nodiscard]] ElfSegment holderOf(std::uint64_t address, std::uint64_t size) const {
+  [[nodiscard, gnu::cold]] ElfSegment holderOf(std::uint64_t address, std::uint64_t size) const {
     for (std::size_t i = 0; i < elf_.segmentCount(); ++i) {
       const ElfSegment segment = elf_.segment(i);
       if (segment.type != ElfSegment::load) continue;
@@ -68,7 +69,7 @@ class LoaderChecks {
     return {};
   }
 
-  void checkHeader() {
+  [[gnu::cold]] void checkHeader() {
     constexpr std::size_t mostSegments = 64;  // A code object has about eight.
     require(file_.u16(16) == 3, "the code object is not a shared object");
     require(file_.u8(6) == 1 && file_.u32(20) == 1 && file_.u16(52) == 64,
@@ -97,7 +98,7 @@ class LoaderChecks {
             "the sections do not end where the file does");
   }
 
-  void checkSegments() {
+  [[gnu::cold]] void checkSegments() {
     constexpr std::uint64_t padding = 65536;
     std::uint64_t end = 0;
     for (std::size_t i = 0; i < elf_.segmentCount(); ++i) {
@@ -118,7 +119,7 @@ class LoaderChecks {
   }
 
   /// Some of the readers go by these segments, and the others by the sections, as we do.
-  [[nodiscard]] bool coversSections(const ElfSegment& segment) const {
+  [[nodiscard, gnu::cold]] bool coversSections(const ElfSegment& segment) const {
     const std::uint32_t type =
         segment.type == ElfSegment::note ? std::uint32_t{ElfSection::note} : dynamic;
     std::uint64_t at = segment.offset;
@@ -132,7 +133,7 @@ class LoaderChecks {
     return false;
   }
 
-  void checkSections() {
+  [[gnu::cold]] void checkSections() {
     const Bytes names = elf_.sectionNames();
     OverlapGuard guard(file_);
     bool hasSymbols = false;
@@ -148,7 +149,8 @@ class LoaderChecks {
       require(inside(section.offset, contents.size(), 0, length_), "a section is not in the file");
       if ((section.flags & allocated) != 0 && section.size != 0) checkLoaded(section, contents);
       if (section.type == strings) {
-        require(hasSuffix(contents.text(), std::string_view("", 1)), "a string table has no end");
+        require(!contents.empty() && contents.u8(contents.size() - 1) == 0,
+                "a string table has no end");
         if (names.string(section.name, 8, "a name") == ".strtab") hasStrtab_ = true;
       }
       if (section.type == relocations) checkRelocations(section, contents);
@@ -160,7 +162,7 @@ class LoaderChecks {
     require(hasSymbols, "there is no symbol table");
   }
 
-  void checkLoaded(const ElfSection& section, const Bytes& contents) const {
+  [[gnu::cold]] void checkLoaded(const ElfSection& section, const Bytes& contents) const {
     const ElfSegment segment = holderOf(section.address, section.size);
     const std::uint64_t shift = section.address - segment.address;
     require(segment.type != 0 &&
@@ -169,13 +171,14 @@ class LoaderChecks {
             "a section is not where its segment is loaded");
   }
 
-  void checkTable(const ElfSection& table, std::uint64_t entrySize, bool linked) const {
+  [[gnu::cold]] void checkTable(const ElfSection& table, std::uint64_t entrySize,
+                                bool linked) const {
     require(table.entrySize == entrySize && table.size % entrySize == 0 && table.offset % 8 == 0,
             "a table has entries of the wrong size");
     require(linked, "a table links to the wrong kind of section");
   }
 
-  void checkSymbols(const ElfSection& table, const Bytes& entries) {
+  [[gnu::cold]] void checkSymbols(const ElfSection& table, const Bytes& entries) {
     checkTable(table, sizeof(ElfSymbol), isOfType(table.link, strings));
     const ElfSymbols symbols{entries, elf_.contents(elf_.section(table.link))};
     require(table.info <= symbols.size(), "a symbol table has a wrong count of local symbols");
@@ -196,7 +199,7 @@ class LoaderChecks {
     }
   }
 
-  void checkPlace(const ElfSymbol& symbol) const {
+  [[gnu::cold]] void checkPlace(const ElfSymbol& symbol) const {
     constexpr std::uint16_t firstReserved = 0xff00;
     const unsigned type = symbol.info & 0xfU;
     const bool isData = type == 1 || type == 5 || type == 10;  // Object, common, or a v2 kernel.
@@ -209,7 +212,7 @@ class LoaderChecks {
             "a symbol lies outside its section");
   }
 
-  static bool standsAlone(const ElfSymbols& symbols, const ElfSymbol& variable) {
+  [[gnu::cold]] static bool standsAlone(const ElfSymbols& symbols, const ElfSymbol& variable) {
     int sharers = 0;
     for (std::size_t i = 0; i < symbols.size(); ++i) {
       const ElfSymbol other = symbols[i];
@@ -220,7 +223,7 @@ class LoaderChecks {
   }
 
   /// HIP stores the address of the variable "x.managed" in "x".
-  static bool hasPointer(const ElfSymbols& symbols, std::string_view name) {
+  [[gnu::cold]] static bool hasPointer(const ElfSymbols& symbols, std::string_view name) {
     for (std::size_t i = 0; i < symbols.size(); ++i) {
       const ElfSymbol symbol = symbols[i];
       if ((symbol.info & 0xfU) == 1 && symbol.section != 0 && symbol.size == 8 &&
@@ -231,7 +234,7 @@ class LoaderChecks {
     return false;
   }
 
-  void checkRelocations(const ElfSection& table, const Bytes& entries) {
+  [[gnu::cold]] void checkRelocations(const ElfSection& table, const Bytes& entries) {
     constexpr std::uint64_t entrySize = 24;
     checkTable(table, entrySize, isSymbolTable(table.link) && table.info < elf_.sectionCount());
     const ElfSymbols symbols{elf_.contents(elf_.section(table.link)), {}};
@@ -250,7 +253,7 @@ class LoaderChecks {
     }
   }
 
-  void checkDynamic(const ElfSection& table, const Bytes& entries) {
+  [[gnu::cold]] void checkDynamic(const ElfSection& table, const Bytes& entries) {
     checkTable(table, 16, isOfType(table.link, strings));
     const std::uint64_t nameBytes = elf_.section(table.link).size;
     for (std::uint64_t i = 0;; i += 16) {

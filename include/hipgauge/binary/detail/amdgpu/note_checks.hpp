@@ -11,7 +11,7 @@
 namespace hipgauge::detail {
 
 /// "1:2:4:8:text" is an id, a count of arguments, their sizes and the format.
-[[nodiscard]] inline bool isPrintfEntry(std::string_view entry) noexcept {
+[[nodiscard, gnu::cold]] inline bool isPrintfEntry(std::string_view entry) noexcept {
   for (std::uint64_t field = 0, fields = 2; field < fields; ++field) {
     const std::size_t digits = entry.find_first_not_of("0123456789");
     if (digits == 0 || digits > 9 || entry[digits] != ':') return false;
@@ -25,7 +25,7 @@ namespace hipgauge::detail {
 }
 
 /// Whether HIP turns the value at this depth under `key` into a string, which crashes on a list.
-[[nodiscard]] inline bool isReadAsText(std::string_view key, int depth) noexcept {
+[[nodiscard, gnu::cold]] inline bool isReadAsText(std::string_view key, int depth) noexcept {
   if (depth == 2) return key == "amdhsa.version" || key == "amdhsa.printf";
   if (depth == 4) return key == ".workgroup_size_hint";
   return depth == 3 && (key == ".language" || key == ".kind" || key == ".vec_type_hint" ||
@@ -34,8 +34,8 @@ namespace hipgauge::detail {
 }
 
 /// Checks the next value of a note whose nesting is known to be within the limit.
-inline void checkNoteValue(MsgpackCursor& cursor, std::string_view key = {}, int depth = 0,
-                           bool ofArgument = false) {
+[[gnu::cold]] inline void checkNoteValue(MsgpackCursor& cursor, std::string_view key = {},
+                                         int depth = 0, bool ofArgument = false) {
   constexpr std::uint64_t mostArgumentBytes = 1U << 24U;
   const std::uint64_t offset = cursor.offset();
   const MsgpackToken token = cursor.next();

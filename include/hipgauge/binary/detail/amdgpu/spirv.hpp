@@ -13,7 +13,7 @@ namespace hipgauge::detail {
 inline constexpr std::string_view spirvTarget = "amdgcnspirv";
 
 /// The names of a module's kernels. Also checks that its instructions end where it does.
-[[nodiscard]] inline std::vector<std::string> spirvEntryPoints(const Bytes& module) {
+[[nodiscard, gnu::cold]] inline std::vector<std::string> spirvEntryPoints(const Bytes& module) {
   constexpr std::uint16_t entryPoint = 15;
   constexpr std::size_t headerSize = 20;
   std::vector<std::string> names;
@@ -28,7 +28,7 @@ inline constexpr std::string_view spirvTarget = "amdgcnspirv";
 }
 
 /// HIP takes SPIR-V only in a bundle. This one holds nothing else.
-[[nodiscard]] inline std::string spirvBundle(const Bytes& module) {
+[[nodiscard, gnu::cold]] inline std::string spirvBundle(const Bytes& module) {
   constexpr std::string_view id = "hip-spirv64-amd-amdhsa--amdgcnspirv";
   constexpr std::size_t start = 128;
   const std::uint64_t fields[] = {1, start, module.size(), id.size()};
