@@ -60,6 +60,9 @@ install_hip7() {
   [[ ! -e $root/.installed ]] || return 0
   # shellcheck disable=SC2016 # apt expands this itself.
   mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+  # shellcheck disable=SC2016 # Without package lists there are no labels.
+  [[ -n $mirror ]] || mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' |
+    grep -m 1 '/debian/$') || true
   [[ -n $mirror ]] || return 1
   echo "Unpacking HIP 7 from Debian's experimental and unstable suites into $root" >&2
   rm -rf "$root"
