@@ -70,15 +70,21 @@ BOOST_AUTO_TEST_CASE(any_program_keeps_its_status_streams_and_arguments) {
   expect(compile({"sh", "-c", "kill -KILL $$"}), 128 + 9, {"signal 9"});
   expect(compile({"no-such-compiler"}), 2, {"no-such-compiler: cannot run"});
   expect(compile({}), 2, {"name the compiler"});
-  expect(compile(sample({}), {"--usage", "./kernels.hsaco"}), 2, {"would replace"});
+  expect(compile(sample({}), {"--usage", "./kernels.hsaco"}), 2, {"would overwrite"});
+  expect(compile({"true", "-c", "k.hip"}, {"--usage", "./k.o"}), 2, {"would replace"});
 }
 
 BOOST_AUTO_TEST_CASE(with_no_binary_the_remarks_give_what_they_can) {
-  expect(compile(sample({"-S"}), {"--usage", "asm.json"}), 0);
+  expect(compile(sample({"-S"}), {"--usage", "listing.json"}), 0);
+  Words discarded = sample({"-S"});
+  discarded.insert(discarded.end(), {"-o", "/dev/null"});
+  expect(compile(discarded, {"--usage", "asm.json"}), 0);
   const std::string stored = readFile(*this / "asm.json");
   expect(compile(sample({})), 0);
   expectEqual(pick(stored, figures), pick(readFile(usage), figures));
   expectEqual(pick(stored, {"/maxThreadsPerBlock"}), Words(5, "null"));
+  expectEqual(pick(readFile(*this / "listing.json"), {"/maxThreadsPerBlock"}),
+              pick(readFile(usage), {"/maxThreadsPerBlock"}));
 
   expect(compile(sample({"-c", "-fgpu-rdc"}), {"--usage", "asm.json"}), 0,
          {"asm.json was not written", "bitcode"});
@@ -126,7 +132,8 @@ BOOST_AUTO_TEST_CASE(remarks_reads_a_log_however_it_was_saved) {
   const std::string json = runCli({"remarks", "--json"}, {log}).out;
   expectEqual(pick(json, {"/target", "/numRegs", "/maxThreadsPerBlock"}),
               Words(5, "null null null"));
-  expect(runCli({"check", "-", "--max-spills", "0"}, {json}), 1, {"FAIL spills", "1 failure"});
+  expect(runCli({"check", "-", "--max-spills", "0"}, {json}), 1,
+         {"FAIL spills", "FAIL calls", "2 failures"});
   expect(runCli({"check", "-", "--max-regs", "512"}, {json}), 1, {"5 failures"});
   expect(runCli({"remarks", "--target", "gfx1030"}, {log}), 0,
          {"cannot have been compiled for gfx1030"});

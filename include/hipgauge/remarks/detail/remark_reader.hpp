@@ -56,10 +56,8 @@ class RemarkReader {
       } else {
         filter_.addFigure(raw, place);
       }
-    } else if (withoutBlanks(plain) == remarkTag) {
-      filter_.addFigure(raw, "");  // wrapped by -fmessage-length
-    } else if (ptxas_.add(plain, collector_)) {
-      filter_.addFigure(raw, "");
+    } else if (withoutBlanks(plain) == remarkTag || ptxas_.add(plain, collector_)) {
+      filter_.addFigure(raw, "");  // A tag alone was wrapped by -fmessage-length.
     } else {
       addOther(plain, remark.has_value());
       filter_.addOther(raw, plain);
