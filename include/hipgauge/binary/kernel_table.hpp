@@ -32,8 +32,8 @@ class KernelTable {
  public:
   using Iterator = std::vector<KernelInfo>::const_iterator;
 
-  /// Reads a code object, bundle, executable, library, object or archive; every such file under a
-  /// directory; or, for `-`, the standard input.
+  /// Reads a code object, bundle, executable, library, object, archive, kernel pack or assembly
+  /// listing; every such file under a directory; or, for `-`, the standard input.
   ///
   /// Throws `Error` if a file is corrupt or holds no code that can be read. In a directory such a
   /// file becomes one of the `notices()` instead. A file of 32 MiB or more stays mapped while its
@@ -42,7 +42,7 @@ class KernelTable {
                                             const ReadOptions& options = {});
 
   /// Reads the same formats from memory, which the caller may free afterwards. `name` stands for
-  /// the file in kernels and messages.
+  /// the file in kernels and messages. A thin archive or a packed library needs `fromFile()`.
   [[nodiscard]] static KernelTable fromImage(const void* data, std::size_t size,
                                              const ReadOptions& options = {},
                                              const std::string& name = "<image>");
