@@ -15,6 +15,7 @@ function(hipgauge_add_cli_test name)
   hipgauge_add_test(cli_${name} ${ARGN} LIBRARIES cli_fixtures DEPENDS hipgauge_cli)
 endfunction()
 
+add_subdirectory(disassembly)
 add_subdirectory(gate)
 add_subdirectory(header)
 add_subdirectory(input)

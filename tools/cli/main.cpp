@@ -13,6 +13,7 @@ int main(int argc, char** argv) {
                                    HIPGAUGE_VERSION_PATCH));
   cli::addInspect(program);
   cli::addOccupancy(program);
+  cli::addWhy(program);
   cli::addLaunch(program);
   cli::addRemarks(program);
   cli::addCompile(program);

@@ -9,4 +9,5 @@ target_sources(hipgauge_cli PRIVATE
   occupancy.cpp
   remarks.cpp
   report.cpp
-  sweep.cpp)
+  sweep.cpp
+  why.cpp)

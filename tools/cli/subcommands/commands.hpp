@@ -16,5 +16,6 @@ void addOccupancy(Program& program);
 void addRemarks(Program& program);
 void addReport(Program& program);
 void addSweep(Program& program);
+void addWhy(Program& program);
 
 }  // namespace hipgauge::cli

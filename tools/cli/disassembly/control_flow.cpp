@@ -1,0 +1,207 @@
+#include "disassembly/control_flow.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace hipgauge::cli {
+namespace {
+
+/// Follows the addresses that code builds from `s_getpc_b64`, for calls and far branches.
+class CodeAddresses {
+ public:
+  [[nodiscard]] std::optional<std::uint64_t> in(const Operand& operand) const {
+    return operand.isScalar() ? at(operand.first) : std::nullopt;
+  }
+
+  void step(const Instruction& instruction) {
+    const std::optional<std::size_t> slot = instruction.laneSlot();
+    const Operand& result = instruction.scalarResult;
+    if (slot && !result.isScalar()) return set(*slot, in(instruction.operand(1)));
+    if (!result.isScalar()) return;
+    const std::optional<std::uint64_t> value = slot ? at(*slot) : computed(instruction);
+    for (std::size_t i = 1; i < result.count; ++i) known_.erase(result.first + i);
+    set(result.first, value);
+  }
+
+ private:
+  [[nodiscard]] std::optional<std::uint64_t> at(std::size_t location) const {
+    const auto found = known_.find(location);
+    return found != known_.end() ? std::optional(found->second) : std::nullopt;
+  }
+
+  void set(std::size_t location, std::optional<std::uint64_t> value) {
+    known_.erase(location);
+    if (value) known_.emplace(location, *value);
+  }
+
+  [[nodiscard]] std::optional<std::uint64_t> computed(const Instruction& instruction) const {
+    if (instruction.startsWith({"s_getpc"})) return instruction.address + 4;
+    const std::optional<std::uint64_t> base = in(instruction.operand(1));
+    if (!base || instruction.startsWith({"s_mov_b"})) return base;
+    if (!instruction.operand(2).isNumber()) return std::nullopt;
+    // A code object is under 2 GiB, so the low word's sign gives the high word.
+    const auto offset = static_cast<std::uint64_t>(
+        std::int64_t{static_cast<std::int32_t>(instruction.operand(2).number)});
+    if (instruction.startsWith({"s_add_u32", "s_add_co_u32"})) return *base + offset;
+    if (instruction.startsWith({"s_sub_u32", "s_sub_co_u32"})) return *base - offset;
+    return std::nullopt;
+  }
+
+  std::map<std::size_t, std::uint64_t> known_;
+};
+
+/// How an instruction ends its block.
+struct Exit {
+  enum class Kind { none, mask, branch, jump, call, end };
+  Kind kind = Kind::none;
+  std::optional<std::uint64_t> target = std::nullopt;
+};
+
+Exit exitOf(const Instruction& in, const CodeAddresses& addresses) {
+  if (in.writesExec) return {Exit::Kind::mask};
+  if (!in.startsWith({"s_"})) return {};
+  // The listing shows a label in place of the distance wherever the code has one.
+  const std::int64_t words = static_cast<std::int16_t>(in.encoding & 0xffffU);
+  const std::uint64_t near = in.address + static_cast<std::uint64_t>(4 + 4 * words);
+  if (in.startsWith({"s_branch"})) return {Exit::Kind::jump, near};
+  if (in.startsWith({"s_cbranch"})) return {Exit::Kind::branch, near};
+  if (in.startsWith({"s_call_"})) return {Exit::Kind::call, near};
+  if (in.startsWith({"s_swappc", "s_swap_pc"})) {
+    return {Exit::Kind::call, addresses.in(in.operand(1))};
+  }
+  if (in.startsWith({"s_setpc", "s_set_pc"})) {
+    return {Exit::Kind::jump, addresses.in(in.operand(0))};
+  }
+  return {in.startsWith({"s_endpgm", "s_code_end"}) ? Exit::Kind::end : Exit::Kind::none};
+}
+
+std::optional<std::size_t> indexAt(const std::vector<Instruction>& code,
+                                   std::optional<std::uint64_t> address) {
+  if (!address) return std::nullopt;
+  const auto found = std::partition_point(
+      code.begin(), code.end(), [at = *address](const Instruction& in) { return in.address < at; });
+  if (found == code.end() || found->address != *address) return std::nullopt;
+  return static_cast<std::size_t>(found - code.begin());
+}
+
+void connect(Function& function, std::size_t index, const Exit& exit,
+             const std::vector<std::size_t>& blockOf) {
+  Block& block = function.blocks[index];
+  const std::optional<std::size_t> inside = indexAt(function.code, exit.target);
+  bool fallsThrough = exit.kind != Exit::Kind::jump && exit.kind != Exit::Kind::end;
+  if (exit.kind == Exit::Kind::call) {
+    block.calls = true;
+    block.callee = exit.target;
+  } else if (inside) {
+    block.taken = blockOf[*inside];
+  } else if (exit.kind == Exit::Kind::jump && !function.isKernel) {
+    block.returns = true;
+    block.calls = exit.target.has_value();  // A tail call.
+    block.callee = exit.target;
+  } else if (exit.kind == Exit::Kind::jump || exit.kind == Exit::Kind::branch) {
+    function.hasUnknownJump = true;
+    fallsThrough = true;  // So that the code after it is not lost.
+  }
+  if (fallsThrough && index + 1 < function.blocks.size()) block.next = index + 1;
+}
+
+void findBlocks(Function& function) {
+  const std::vector<Instruction>& code = function.code;
+  std::vector<Exit> exits;
+  std::vector<bool> starts(code.size() + 1);
+  starts[0] = true;
+  CodeAddresses addresses;
+  for (const Instruction& in : code) {
+    const Exit& exit = exits.emplace_back(exitOf(in, addresses));
+    addresses.step(in);
+    if (exit.kind != Exit::Kind::none) starts[exits.size()] = true;
+    if (const std::optional<std::size_t> target = indexAt(code, exit.target))
+      starts[*target] = true;
+  }
+  std::vector<std::size_t> blockOf;
+  for (std::size_t i = 0; i < code.size(); ++i) {
+    if (starts[i]) function.blocks.emplace_back().first = i;
+    function.blocks.back().end = i + 1;
+    blockOf.push_back(function.blocks.size() - 1);
+  }
+  for (std::size_t i = 0; i < function.blocks.size(); ++i) {
+    connect(function, i, exits[function.blocks[i].end - 1], blockOf);
+  }
+}
+
+/// When a depth-first walk entered and left each block.
+struct Visit {
+  std::size_t entered = 0;
+  std::size_t left = 0;
+
+  [[nodiscard]] bool encloses(const Visit& other) const {
+    return entered <= other.entered && other.left <= left;
+  }
+};
+
+/// Fills in `order` and the predecessors.
+std::vector<Visit> walk(Function& function) {
+  std::vector<Visit> visits(function.blocks.size());
+  std::size_t clock = 1;
+  visits[0].entered = clock;
+  std::vector<std::pair<std::size_t, std::vector<std::size_t>>> path{
+      {0, function.blocks[0].successors()}};
+  while (!path.empty()) {
+    auto& [block, pending] = path.back();
+    if (pending.empty()) {
+      visits[block].left = ++clock;
+      function.order.push_back(block);
+      path.pop_back();
+      continue;
+    }
+    const std::size_t successor = pending.back();
+    pending.pop_back();
+    function.blocks[successor].predecessors.push_back(block);
+    if (visits[successor].entered != 0) continue;
+    visits[successor].entered = ++clock;
+    path.emplace_back(successor, function.blocks[successor].successors());
+  }
+  std::reverse(function.order.begin(), function.order.end());
+  return visits;
+}
+
+/// A loop is the blocks that its header leads to, and that lead back to it.
+void findLoops(Function& function, const std::vector<Visit>& visits) {
+  for (const std::size_t header : function.order) {
+    std::set<std::size_t> body;
+    std::vector<std::size_t> pending = function.blocks[header].predecessors;
+    while (!pending.empty()) {
+      const std::size_t block = pending.back();
+      pending.pop_back();
+      if (!visits[header].encloses(visits[block]) || !body.insert(block).second) continue;
+      const std::vector<std::size_t>& before = function.blocks[block].predecessors;
+      pending.insert(pending.end(), before.begin(), before.end());
+    }
+    for (const std::size_t block : body) ++function.blocks[block].loopDepth;
+  }
+}
+
+}  // namespace
+
+std::vector<std::size_t> Block::successors() const {
+  std::vector<std::size_t> both;
+  if (next) both.push_back(*next);
+  if (taken) both.push_back(*taken);
+  return both;
+}
+
+Function::Function(std::string symbol, std::vector<Instruction> instructions, bool isEntry)
+    : name(std::move(symbol)), isKernel(isEntry), code(std::move(instructions)) {
+  findBlocks(*this);
+  findLoops(*this, walk(*this));
+}
+
+std::optional<std::size_t> CallTree::calleeOf(std::size_t caller, const Block& block) const {
+  for (std::size_t i = caller + 1; block.callee && i < functions.size(); ++i) {
+    if (block.callee == functions[i].address()) return i;
+  }
+  return std::nullopt;
+}
+
+}  // namespace hipgauge::cli
