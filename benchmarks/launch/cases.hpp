@@ -19,7 +19,7 @@ struct Case {
 };
 
 // The held-out kernels and the hints were fixed before they were measured.
-inline constexpr std::array<Case, 48> cases{{
+inline constexpr std::array<Case, 60> cases{{
     {"saxpy", Half::design},
     {"fill", Half::design},
     {"polynomial", Half::design},
@@ -53,21 +53,33 @@ inline constexpr std::array<Case, 48> cases{{
     {"rotate2d", Half::design, Hint::none, 0, false, 2},
     {"jacobi3d", Half::design, Hint::none, 0, false, 3},
     {"largeTable", Half::design, Hint::costlyBlocks},
-    {"triad", Half::heldOut},
-    {"adamStep", Half::heldOut},
-    {"gelu", Half::heldOut},
-    {"reverse", Half::heldOut},
-    {"hashRounds", Half::heldOut},
-    {"binarySearch", Half::heldOut},
-    {"gammaCurve", Half::heldOut, Hint::costlyBlocks},
-    {"checksum", Half::heldOut, Hint::costlyBlocks},
-    {"jointHistogram", Half::heldOut, Hint::costlyBlocks},
-    {"blockMaximum", Half::heldOut, Hint::costlyBlocks},
-    {"rejection", Half::heldOut, Hint::uneven},
-    {"hotSpots", Half::heldOut, Hint::uneven},
-    {"haloSmooth", Half::heldOut},
-    {"sobel2d", Half::heldOut, Hint::none, 0, false, 2},
-    {"transpose2d", Half::heldOut, Hint::none, 0, false, 2},
+    {"triad", Half::design},
+    {"adamStep", Half::design},
+    {"gelu", Half::design},
+    {"reverse", Half::design},
+    {"hashRounds", Half::design},
+    {"binarySearch", Half::design},
+    {"gammaCurve", Half::design, Hint::costlyBlocks},
+    {"checksum", Half::design, Hint::costlyBlocks},
+    {"jointHistogram", Half::design, Hint::costlyBlocks},
+    {"blockMaximum", Half::design, Hint::costlyBlocks},
+    {"rejection", Half::design, Hint::uneven},
+    {"hotSpots", Half::design, Hint::uneven},
+    {"haloSmooth", Half::design},
+    {"sobel2d", Half::design, Hint::none, 0, false, 2},
+    {"transpose2d", Half::design, Hint::none, 0, false, 2},
+    {"gatedUnit", Half::heldOut},
+    {"unpackNibbles", Half::heldOut},
+    {"rotatePairs", Half::heldOut},
+    {"sparseRows", Half::heldOut, Hint::uneven},
+    {"cubeRoot", Half::heldOut, Hint::uneven},
+    {"palette", Half::heldOut, Hint::costlyBlocks},
+    {"potential", Half::heldOut, Hint::costlyBlocks},
+    {"squaredError", Half::heldOut, Hint::costlyBlocks},
+    {"classCounts", Half::heldOut, Hint::costlyBlocks},
+    {"differences", Half::heldOut, Hint::none, sizeof(float)},
+    {"halve2d", Half::heldOut, Hint::none, 0, false, 2},
+    {"thinProduct2d", Half::heldOut, Hint::none, 0, false, 2},
 }};
 
 /// A kernel of kernels/rows.hpp. Each strides over its rows, so it serves both kinds of launch.
@@ -78,15 +90,18 @@ struct RowsCase {
   bool powerOfTwo = false;
 };
 
-inline constexpr std::array<RowsCase, 8> rowsCases{{
+inline constexpr std::array<RowsCase, 11> rowsCases{{
     {"softmax", Half::design},
     {"rmsNorm", Half::design},
     {"rowSum", Half::design, sizeof(float), true},
     {"embedding", Half::design},
-    {"layerNorm", Half::heldOut},
-    {"matrixVector", Half::heldOut},
-    {"quantizeRows", Half::heldOut},
-    {"crossEntropy", Half::heldOut, sizeof(float), true},
+    {"layerNorm", Half::design},
+    {"matrixVector", Half::design},
+    {"quantizeRows", Half::design},
+    {"crossEntropy", Half::design, sizeof(float), true},
+    {"residualNorm", Half::heldOut},
+    {"likeliest", Half::heldOut},
+    {"softmaxGradient", Half::heldOut, sizeof(float), true},
 }};
 
 struct RowsShape {

@@ -1,7 +1,7 @@
 // selectLaunch(), the tuner and three baselines against an exhaustive search. Writes CSV for
 // launch_summary to standard output.
 //
-//   launch_selection [design | held-out] [ITEMS...]
+//   launch_selection [design | held-out] [rows | ITEMS]...
 #include <cstdio>
 #include <hipgauge/tuning.hpp>
 #include <string>
@@ -16,69 +16,143 @@ namespace {
 using bench::Buffers;
 using bench::Kernel;
 
-void measure(const bench::Case& spec, const Kernel& kernel, unsigned items, bool gridStride,
-             const Buffers& data, bench::Stopwatch& stopwatch) {
-  const bench::Problem problem(spec, kernel, items, gridStride);
-  const auto launchesOf = [&](const std::vector<hg::LaunchConfig>& configs) {
-    return bench::launchesOf(kernel, configs, stopwatch.stream(), data, problem.side());
-  };
-  const std::vector<hg::LaunchConfig> all = problem.everyLaunch();
-  const hg::LaunchConfig best = all[stopwatch.fastest(launchesOf(all))];
-  // Nothing reads these kernels' results, so running them again does no harm.
-  const hg::TuningResult tuned = hg::Tuner().tune(
-      kernel, problem.work(bench::Hint::none), stopwatch.stream(), hg::Rerun::harmless(),
-      data.in.data(), data.keys.data(), data.out.data(), problem.side());
+const char* nameOf(bench::Half half) { return half == bench::Half::design ? "design" : "held-out"; }
 
-  const std::vector<hg::LaunchConfig> contenders{
-      best,
-      tuned.config,
-      kernel.selectLaunch(problem.work(spec.hint)),
-      kernel.selectLaunch(problem.work(bench::Hint::none)),
-      problem.suggested(),
-      problem.threadPerItem(problem.suggested().block),
-      problem.threadPerItem(problem.usualBlock(256))};
-  std::printf(
-      "%s,%s,%s,%u,%zu,%zu", spec.name, spec.half == bench::Half::design ? "design" : "held-out",
-      gridStride ? "grid-stride" : "thread-per-item", items, all.size(), tuned.trials.size());
-  for (const double time : stopwatch.inTurns(launchesOf(contenders))) std::printf(",%.3f", time);
-  for (std::size_t i = 0; i < 4; ++i) {
-    const hg::LaunchConfig& config = contenders[i];
-    std::printf(",%llu of %ux%ux%u", static_cast<unsigned long long>(config.grid.volume()),
-                config.block.x, config.block.y, config.block.z);
+/// One line of the results.
+struct Measurement {
+  const char* kernel;
+  bench::Half half;
+  const char* mapping;
+  std::string size;
+  hg::Work unhinted;
+  hg::Work hinted;
+  std::vector<hg::LaunchConfig> searched;
+  std::vector<hg::LaunchConfig> baselines;
+};
+
+class Benchmark {
+ public:
+  explicit Benchmark(unsigned mostItems) : data_(mostItems) {}
+
+  void items(const bench::Case& spec, unsigned count, bool gridStride) {
+    const Kernel kernel(module_.untypedKernel(spec.name));
+    const bench::Problem problem(spec, kernel, count, gridStride);
+    const hg::LaunchConfig hip = problem.suggested();
+    measure(
+        {spec.name,
+         spec.half,
+         gridStride ? "grid-stride" : "thread-per-item",
+         std::to_string(count),
+         problem.work(bench::Hint::none),
+         problem.work(spec.hint),
+         problem.everyLaunch(),
+         {hip, problem.threadPerItem(hip.block), problem.threadPerItem(problem.usualBlock(256))}},
+        kernel, problem.side());
   }
-  std::puts("");
-}
+
+  void rows(const bench::RowsCase& spec, bench::RowsShape shape, bool gridStride) {
+    const bench::RowsKernel kernel(module_.untypedKernel(spec.name));
+    const bench::RowsProblem problem{spec, kernel, shape, gridStride};
+    const hg::LaunchConfig hip = kernel.selectLaunch(problem.work().policy(hg::LaunchPolicy::hip));
+    measure({spec.name,
+             spec.half,
+             gridStride ? "striding-rows" : "block-per-row",
+             std::to_string(shape.rows) + "x" + std::to_string(shape.width),
+             problem.work(),
+             problem.work(),
+             problem.everyLaunch(),
+             {hip, problem.blockPerRow(hip.block.x), problem.blockPerRow(256)}},
+            kernel, shape.rows, shape.width);
+  }
+
+ private:
+  template <class AnyKernel, class... Sizes>
+  void measure(const Measurement& line, const AnyKernel& kernel, Sizes... sizes) {
+    const auto launchesOf = [&](const std::vector<hg::LaunchConfig>& configs) {
+      return bench::launchesOf(kernel, configs, stopwatch_.stream(), data_, sizes...);
+    };
+    const hg::LaunchConfig best = line.searched[stopwatch_.fastest(launchesOf(line.searched))];
+    // Nothing reads these kernels' results, so running them again does no harm.
+    const hg::TuningResult tuned =
+        hg::Tuner().tune(kernel, line.unhinted, stopwatch_.stream(), hg::Rerun::harmless(),
+                         data_.in.data(), data_.keys.data(), data_.out.data(), sizes...);
+    const std::vector<hg::LaunchConfig> ours{best, tuned.config, kernel.selectLaunch(line.hinted),
+                                             kernel.selectLaunch(line.unhinted)};
+    std::vector<hg::LaunchConfig> contenders = ours;
+    for (const hg::LaunchConfig& baseline : line.baselines) contenders.push_back(baseline);
+
+    std::printf("%s,%s,%s,%s,%zu,%zu", line.kernel, nameOf(line.half), line.mapping,
+                line.size.c_str(), line.searched.size(), tuned.trials.size());
+    for (const double time : stopwatch_.inTurns(launchesOf(contenders), 5))
+      std::printf(",%.3f", time);
+    for (const hg::LaunchConfig& config : ours) {
+      std::printf(",%llu of %ux%ux%u", static_cast<unsigned long long>(config.grid.volume()),
+                  config.block.x, config.block.y, config.block.z);
+    }
+    std::puts("");
+  }
+
+  hg::Module module_ = bench::loadKernels();
+  Buffers data_;
+  bench::Stopwatch stopwatch_;
+};
+
+/// What the command line asks for. By default, everything.
+struct Request {
+  std::string half;
+  std::vector<unsigned> sizes;
+  bool rows = false;
+
+  explicit Request(const std::vector<std::string>& words) {
+    for (const std::string& word : words) {
+      if (word == "design" || word == "held-out") {
+        half = word;
+      } else if (word == "rows") {
+        rows = true;
+      } else if (const unsigned items = bench::itemsIn(word)) {
+        sizes.push_back(items);
+      } else {
+        throw std::invalid_argument(
+            "usage: launch_selection [design | held-out] [rows | ITEMS]...");
+      }
+    }
+    if (rows || !sizes.empty()) return;
+    sizes = {100'000, 2'000'000, 32'000'000};
+    rows = true;
+  }
+
+  [[nodiscard]] bool wants(bench::Half given) const {
+    return half.empty() || half == nameOf(given);
+  }
+
+  [[nodiscard]] unsigned mostItems() const {
+    unsigned most = rows ? bench::itemsForRows : 0;
+    for (const unsigned items : sizes) most = std::max(most, items);
+    return most;
+  }
+};
 
 }  // namespace
 
 int main(int argc, char** argv) try {
-  std::string half;
-  std::vector<unsigned> sizes;
-  for (const std::string& word : std::vector<std::string>(argv + 1, argv + argc)) {
-    if (word == "design" || word == "held-out") {
-      half = word;
-    } else if (const unsigned items = bench::itemsIn(word)) {
-      sizes.push_back(items);
-    } else {
-      throw std::invalid_argument("usage: launch_selection [design | held-out] [ITEMS...]");
-    }
-  }
-  if (sizes.empty()) sizes = {100'000, 2'000'000, 32'000'000};
-
-  const hg::Module module = bench::loadKernels();
-  const Buffers data(*std::max_element(sizes.begin(), sizes.end()));
-  bench::Stopwatch stopwatch;
+  const Request request({argv + 1, argv + argc});
+  Benchmark benchmark(request.mostItems());
   std::printf("# %s\n", hg::Device::current().name().c_str());
   std::puts(
       "kernel,half,mapping,items,searched,timedByTuner,best,tuned,hinted,unhinted,hipMinimumGrid,"
       "hipThreadPerItem,fixed256,bestLaunch,tunedLaunch,hintedLaunch,unhintedLaunch");
   for (const bench::Case& spec : bench::cases) {
-    if (half == (spec.half == bench::Half::design ? "held-out" : "design")) continue;
-    static_cast<void>(std::fprintf(stderr, "%s\n", spec.name));
-    const Kernel kernel(module.untypedKernel(spec.name));
-    for (const unsigned items : sizes) {
-      if (spec.dimensions == 1) measure(spec, kernel, items, true, data, stopwatch);
-      measure(spec, kernel, items, false, data, stopwatch);
+    if (!request.wants(spec.half)) continue;
+    for (const unsigned items : request.sizes) {
+      if (spec.dimensions == 1) benchmark.items(spec, items, true);
+      benchmark.items(spec, items, false);
+    }
+  }
+  for (const bench::RowsCase& spec : bench::rowsCases) {
+    if (!request.rows || !request.wants(spec.half)) continue;
+    for (const bench::RowsShape& shape : bench::rowsShapes) {
+      benchmark.rows(spec, shape, true);
+      benchmark.rows(spec, shape, false);
     }
   }
   return 0;

@@ -7,7 +7,6 @@
 #include <cstdio>
 #include <hipgauge/storage/detail/atomic_file.hpp>
 #include <hipgauge/storage/detail/text_file.hpp>
-#include <optional>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -19,12 +18,15 @@ constexpr std::array<const char*, 6> contenders{"Tuner",
                                                 "selectLaunch with hints",
                                                 "selectLaunch",
                                                 "HIP's block and minimum grid",
-                                                "HIP's block, thread per item",
-                                                "256, thread per item"};
+                                                "HIP's block, whole grid",
+                                                "256, whole grid"};
+
+constexpr std::array<const char*, 4> mappings{"grid-stride", "thread-per-item", "striding-rows",
+                                              "block-per-row"};
 
 struct Row {
   bool heldOut = false;
-  bool gridStride = false;
+  std::string mapping;
   std::array<double, contenders.size()> ratios{};
 };
 
@@ -38,7 +40,7 @@ std::vector<Row> readRows(const std::string& path) {
     std::string half, mapping, skipped;
     double best = 0;
     fields >> skipped >> half >> mapping >> skipped >> skipped >> skipped >> best;
-    Row row{half == "held-out", mapping == "grid-stride", {}};
+    Row row{half == "held-out", mapping, {}};
     for (double& ratio : row.ratios) {
       if (!(fields >> ratio) || ratio <= 0 || best <= 0) {
         throw std::runtime_error(path + ": result " + std::to_string(rows.size() + 1) +
@@ -52,11 +54,11 @@ std::vector<Row> readRows(const std::string& path) {
   return rows;
 }
 
-std::vector<double> ratiosOf(const std::vector<Row>& rows, std::size_t contender, bool gridStride,
-                             std::optional<bool> heldOut) {
+std::vector<double> ratiosOf(const std::vector<Row>& rows, std::size_t contender,
+                             const std::string& mapping, bool heldOutOnly) {
   std::vector<double> ratios;
   for (const Row& row : rows) {
-    if (row.gridStride == gridStride && row.heldOut == heldOut.value_or(row.heldOut)) {
+    if (row.mapping == mapping && (row.heldOut || !heldOutOnly)) {
       ratios.push_back(row.ratios.at(contender));
     }
   }
@@ -69,15 +71,15 @@ double geometricMean(const std::vector<double>& ratios) {
   return std::exp(logs / static_cast<double>(ratios.size()));
 }
 
-void printTable(const std::vector<Row>& rows, bool gridStride) {
-  std::printf("| %s: mean (worst) | Design | Held out | Both |\n|---|---:|---:|---:|\n",
-              gridStride ? "Grid-stride" : "A thread per item");
-  constexpr std::size_t minimumGrid = 3;
+void printTable(const std::vector<Row>& rows, bool heldOutOnly) {
+  std::printf(
+      "| %s kernels: mean (worst) | Grid-stride | Thread per item | Striding rows | Block per row "
+      "|\n|---|---:|---:|---:|---:|\n",
+      heldOutOnly ? "Held-out" : "All");
   for (std::size_t contender = 0; contender < contenders.size(); ++contender) {
-    if (contender == minimumGrid && !gridStride) continue;
     std::printf("| %s |", contenders.at(contender));
-    for (const std::optional<bool> heldOut : {std::optional(false), std::optional(true), {}}) {
-      const std::vector<double> ratios = ratiosOf(rows, contender, gridStride, heldOut);
+    for (const char* mapping : mappings) {
+      const std::vector<double> ratios = ratiosOf(rows, contender, mapping, heldOutOnly);
       if (ratios.empty()) {
         std::printf(" - |");
       } else {
@@ -110,7 +112,7 @@ std::string plot(const std::vector<Row>& rows) {
         << R"(" text-anchor="middle">)" << tick << (tick < largest ? "" : "+") << "</text>\n";
   }
   for (std::size_t contender = 0; contender < contenders.size(); ++contender) {
-    const std::vector<double> ratios = ratiosOf(rows, contender, true, true);
+    const std::vector<double> ratios = ratiosOf(rows, contender, "grid-stride", true);
     if (ratios.empty()) throw std::runtime_error("the plot needs the held-out half");
     const std::size_t y = top + contender * rowHeight;
     svg << R"(<text x="12" y=")" << y + 19 << "\">" << contenders.at(contender)
@@ -133,9 +135,9 @@ int main(int argc, char** argv) try {
   if (argc < 2 || argc > 3)
     throw std::invalid_argument("usage: launch_summary RESULTS.csv [PLOT.svg]");
   const std::vector<Row> rows = readRows(argv[1]);
-  printTable(rows, true);
-  std::puts("");
   printTable(rows, false);
+  std::puts("");
+  printTable(rows, true);
   if (argc == 3) hipgauge::detail::writeFileAtomically(argv[2], plot(rows));
   return 0;
 } catch (const std::exception& error) {

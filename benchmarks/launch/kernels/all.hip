@@ -1,5 +1,7 @@
-#include "design.hpp"
+#include "cooperating.hpp"
 #include "held_out.hpp"
+#include "images.hpp"
+#include "independent.hpp"
 #include "rows.hpp"
 
 // Keeps the GPU busy while the host queues the launches to be timed.

@@ -3,135 +3,119 @@
 
 #include "common.hpp"
 
-KERNEL(triad) {
-  FOR_EACH_ITEM(i) { out[i] = in[i] + 3 * in[n + i]; }
+KERNEL(gatedUnit) {
+  FOR_EACH_ITEM(i) { out[i] = in[i] / (1 + expf(-in[i])) * in[n + i]; }
 }
 
-KERNEL(adamStep) {
+KERNEL(unpackNibbles) {
   FOR_EACH_ITEM(i) {
-    const float mean = 0.9F * out[n + i] + 0.1F * in[i];
-    const float square = 0.99F * fabsf(out[2 * n + i]) + 0.01F * in[i] * in[i];
-    out[n + i] = mean;
-    out[2 * n + i] = square;
-    out[i] -= 1e-3F * mean / (sqrtf(square) + 1e-6F);
+    const unsigned nibble = keys[i / 8] >> 4 * (i % 8) & 15U;
+    out[i] = in[i / 32] * (static_cast<float>(nibble) - 8);
   }
 }
 
-KERNEL(gelu) {
+KERNEL(rotatePairs) {
   FOR_EACH_ITEM(i) {
-    const float x = 4 * in[i] - 2;
-    out[i] = 0.5F * x * (1 + tanhf(0.7979F * (x + 0.0447F * x * x * x)));
+    const unsigned position = i / 64;
+    const float angle =
+        static_cast<float>(position % 2048) * exp2f(-0.2F * static_cast<float>(i % 64));
+    const float2 v = reinterpret_cast<const float2*>(in)[i];
+    reinterpret_cast<float2*>(out)[i] =
+        make_float2(v.x * cosf(angle) - v.y * sinf(angle), v.x * sinf(angle) + v.y * cosf(angle));
   }
 }
 
-KERNEL(reverse) {
+// A banded sparse matrix times a vector. Most rows are short, and one in 64 is long.
+KERNEL(sparseRows) {
   FOR_EACH_ITEM(i) {
-    reinterpret_cast<float2*>(out)[i] = reinterpret_cast<const float2*>(in)[n - 1 - i];
+    const unsigned length = keys[i] % 64 == 0 ? 40 : 1 + keys[i] % 5;
+    float sum = 0;
+    for (unsigned k = 0; k < length; ++k) sum += in[n + i + k] * in[i + keys[i + k] % 256];
+    out[i] = sum;
   }
 }
 
-KERNEL(hashRounds) {
+KERNEL(cubeRoot) {
   FOR_EACH_ITEM(i) {
-    unsigned word = keys[i];
-#pragma unroll
-    for (unsigned round = 0; round < 24; ++round) word = nextRandom(word) * 0x9E3779B1U + round;
-    reinterpret_cast<unsigned*>(out)[i] = word;
-  }
-}
-
-KERNEL(binarySearch) {
-  FOR_EACH_ITEM(i) {
-    unsigned at = 0;
-    for (unsigned step = 1U << 11; step > 0; step /= 2) at += keys[at + step] < keys[i] ? step : 0;
-    out[i] = in[at];
-  }
-}
-
-KERNEL(gammaCurve) {
-  __shared__ float curve[8192];
-  FOR_EACH_SLOT(slot, 8192) { curve[slot] = sqrtf(static_cast<float>(slot) / 8191); }
-  __syncthreads();
-  FOR_EACH_ITEM(i) { out[i] = curve[static_cast<int>(in[i] * 8191)]; }
-}
-
-KERNEL(checksum) {
-  __shared__ unsigned table[1024];
-  FOR_EACH_SLOT(slot, 1024) { table[slot] = keys[slot]; }
-  __syncthreads();
-  FOR_EACH_ITEM(i) {
-    unsigned sum = 0;
-    for (unsigned byte = 0; byte < 4; ++byte)
-      sum ^= table[256 * byte + (keys[i] >> 8 * byte) % 256];
-    reinterpret_cast<unsigned*>(out)[i] = sum;
-  }
-}
-
-KERNEL(jointHistogram) {
-  constexpr unsigned side = 80;
-  __shared__ unsigned bins[side * side];
-  FOR_EACH_SLOT(slot, side * side) { bins[slot] = 0; }
-  __syncthreads();
-  FOR_EACH_ITEM(i) {
-    atomicAdd(&bins[keys[i] % side * side + static_cast<unsigned>(in[i] * side) % side], 1U);
-  }
-  __syncthreads();
-  FOR_EACH_SLOT(slot, side * side) {
-    if (bins[slot] != 0) atomicAdd(reinterpret_cast<unsigned*>(out) + slot, bins[slot]);
-  }
-}
-
-KERNEL(blockMaximum) {
-  float most = 0;
-  FOR_EACH_ITEM(i) { most = fmaxf(most, in[i]); }
-  most = blockMax(most);
-  if (threadIdx.x == 0) atomicMax(reinterpret_cast<unsigned*>(out), __float_as_uint(most));
-}
-
-// Draws until one is accepted, which takes 16 tries on average.
-KERNEL(rejection) {
-  FOR_EACH_ITEM(i) {
-    unsigned state = keys[i] | 1U;
-    for (int tries = 0; tries < 200 && state % 16 != 0; ++tries) state = nextRandom(state);
-    reinterpret_cast<unsigned*>(out)[i] = state;
-  }
-}
-
-// One stretch of 2,048 items in ten needs many more steps, as cells near a shock do.
-KERNEL(hotSpots) {
-  FOR_EACH_ITEM(i) {
-    const int steps = keys[i / 2048] % 10 == 0 ? 300 : 6;
-    float x = in[i];
-    for (int step = 0; step < steps; ++step) x = 3.7F * x * (1 - x);
+    const float target = 1 + 1e6F * in[i / 512] * in[i / 512] * in[i];
+    float x = target;
+    for (int step = 0; step < 64 && x * x * x > 1.001F * target; ++step) {
+      x = (2 * x + target / (x * x)) / 3;
+    }
     out[i] = x;
   }
 }
 
-// Stages a tile and its halo in a static array that is sized for the largest block.
-KERNEL(haloSmooth) {
-  __shared__ float tile[1024 + 8];
-  for (unsigned base = blockIdx.x * blockDim.x; base < n; base += gridDim.x * blockDim.x) {
-    FOR_EACH_SLOT(slot, blockDim.x + 8) { tile[slot] = in[base + slot]; }
-    __syncthreads();
+KERNEL(palette) {
+  __shared__ float colours[3][256];
+  FOR_EACH_SLOT(slot, 768) { colours[slot / 256][slot % 256] = in[slot]; }
+  __syncthreads();
+  FOR_EACH_ITEM(i) {
+    for (unsigned channel = 0; channel < 3; ++channel) {
+      out[channel * n + i] = colours[channel][keys[i] % 256];
+    }
+  }
+}
+
+// A table in shared memory, and much work for each item.
+KERNEL(potential) {
+  __shared__ float4 charges[128];
+  FOR_EACH_SLOT(slot, 128) { charges[slot] = reinterpret_cast<const float4*>(in)[slot]; }
+  __syncthreads();
+  FOR_EACH_ITEM(i) {
     float sum = 0;
-    for (unsigned k = 0; k < 9; ++k) sum += tile[threadIdx.x + k];
-    if (base + threadIdx.x < n) out[base + threadIdx.x] = sum;
+    for (const float4& charge : charges) {
+      const float dx = in[i] - charge.x;
+      const float dy = in[n + i] - charge.y;
+      sum += charge.w * rsqrtf(dx * dx + dy * dy + charge.z);
+    }
+    out[i] = sum;
+  }
+}
+
+KERNEL(squaredError) {
+  float sum = 0;
+  FOR_EACH_ITEM(i) { sum += (in[i] - in[n + i]) * (in[i] - in[n + i]); }
+  sum = blockSum(sum);
+  if (threadIdx.x == 0) atomicAdd(out, sum);
+}
+
+KERNEL(classCounts) {
+  __shared__ unsigned counts[2000];
+  FOR_EACH_SLOT(slot, 2000) { counts[slot] = 0; }
+  __syncthreads();
+  FOR_EACH_ITEM(i) { atomicAdd(&counts[keys[i] % 1000 * 2 + (in[i] < 0.5F ? 1 : 0)], 1U); }
+  __syncthreads();
+  FOR_EACH_SLOT(slot, 2000) { atomicAdd(reinterpret_cast<unsigned*>(out) + slot, counts[slot]); }
+}
+
+// Each thread stages one value in dynamic shared memory for its neighbour.
+KERNEL(differences) {
+  extern __shared__ float staged[];
+  for (unsigned base = blockIdx.x * blockDim.x; base < n; base += gridDim.x * blockDim.x) {
+    const unsigned i = base + threadIdx.x;
+    staged[threadIdx.x] = in[i];
+    __syncthreads();
+    const float next = threadIdx.x + 1 < blockDim.x ? staged[threadIdx.x + 1] : in[i + 1];
+    if (i < n) out[i] = next - staged[threadIdx.x];
     __syncthreads();
   }
 }
 
 // In two dimensions, a thread per item: `n` is the side.
-KERNEL(sobel2d) {
+KERNEL(halve2d) {
   const unsigned x = blockIdx.x * blockDim.x + threadIdx.x;
   const unsigned y = blockIdx.y * blockDim.y + threadIdx.y;
   if (x >= n || y >= n) return;
-  const auto at = [&](unsigned dx, unsigned dy) { return in[(y + dy) * n + x + dx]; };
-  const float across = at(2, 0) + 2 * at(2, 1) + at(2, 2) - at(0, 0) - 2 * at(0, 1) - at(0, 2);
-  const float down = at(0, 2) + 2 * at(1, 2) + at(2, 2) - at(0, 0) - 2 * at(1, 0) - at(2, 0);
-  out[y * n + x] = sqrtf(across * across + down * down);
+  const float* corner = in + 4 * y * n + 2 * x;
+  out[y * n + x] = 0.25F * (corner[0] + corner[1] + corner[2 * n] + corner[2 * n + 1]);
 }
 
-KERNEL(transpose2d) {
+KERNEL(thinProduct2d) {
   const unsigned x = blockIdx.x * blockDim.x + threadIdx.x;
   const unsigned y = blockIdx.y * blockDim.y + threadIdx.y;
-  if (x < n && y < n) out[y * n + x] = in[x * n + y];
+  if (x >= n || y >= n) return;
+  float sum = 0;
+  for (unsigned k = 0; k < 16; ++k) sum += in[16 * y + k] * in[(16 + k) * n + x];
+  out[y * n + x] = sum;
 }

@@ -1,4 +1,4 @@
-// Kernels that give each row a block of whole waves. The last four only judge the rules.
+// Kernels that give each row a block of whole waves. The last three only judge the rules.
 #pragma once
 
 #include "common.hpp"
@@ -108,5 +108,41 @@ ROWS_KERNEL(crossEntropy) {
     FOR_EACH_SLOT(k, width) { sum += expf(in[row * width + k]); }
     sum = treeTotal(sum);
     if (threadIdx.x == 0) out[row] = logf(sum) - in[row * width + keys[row] % width];
+  }
+}
+
+ROWS_KERNEL(residualNorm) {
+  FOR_EACH_ROW(row) {
+    const unsigned start = row * width;
+    float squares = 0;
+    FOR_EACH_SLOT(k, width) {
+      const float sum = 0.5F * out[start + k] + in[start + k];
+      out[start + k] = sum;
+      squares += sum * sum;
+    }
+    const float scale = rsqrtf(blockSum(squares) / static_cast<float>(width) + 1e-6F);
+    FOR_EACH_SLOT(k, width) { out[start + k] *= scale; }
+  }
+}
+
+ROWS_KERNEL(likeliest) {
+  FOR_EACH_ROW(row) {
+    float most = 0;
+    unsigned where = 0;
+    FOR_EACH_SLOT(k, width) {
+      where = in[row * width + k] > most ? k : where;
+      most = fmaxf(most, in[row * width + k]);
+    }
+    if (blockMax(most) == most) reinterpret_cast<unsigned*>(out)[row] = where;
+  }
+}
+
+ROWS_KERNEL(softmaxGradient) {
+  FOR_EACH_ROW(row) {
+    const unsigned start = row * width;
+    float dot = 0;
+    FOR_EACH_SLOT(k, width) { dot += in[start + k] * in[start + width + k]; }
+    dot = treeTotal(dot);
+    FOR_EACH_SLOT(k, width) { out[start + k] = in[start + k] * (in[start + width + k] - dot); }
   }
 }

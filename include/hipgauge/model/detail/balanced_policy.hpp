@@ -48,6 +48,7 @@ class BalancedPolicy {
   static constexpr int smallBlock = 128;
   static constexpr int mediumBlock = 256;
   static constexpr int smallCostlyBlock = 512;
+  static constexpr std::size_t largeTableBytes = 4096;  ///< A word for each of the most threads.
   /// On a unit, where blocks start and end at any time.
   static constexpr int blocksToOverlap = 4;
   /// Past this many on a unit, the tail is too small to trim.
@@ -78,8 +79,8 @@ class BalancedPolicy {
   }
 
   [[nodiscard]] constexpr int smallestWorthwhile() const noexcept {
-    if (table_) return maxBlockThreads;
-    return costly_ ? smallCostlyBlock : smallBlock;
+    if (table_ && space_.fixedSharedBytes() >= largeTableBytes) return maxBlockThreads;
+    return costly_ || table_ ? smallCostlyBlock : smallBlock;
   }
 
   /// Whether a looping kernel is long, and has no shared memory to set up. More rounds then cost
@@ -102,8 +103,8 @@ class BalancedPolicy {
     // NVIDIA starts blocks at a fixed rate, which holds back small ones that have little to do.
     // A long loop starts few, and a large image is bound by memory first.
     const bool image = space_.work().y > 1 || space_.work().z > 1;
-    const bool startsBind = !streams() && !(image && share_ > longImageItems * capacity_);
-    return lesser(capacity_ / blocksToOverlap, startsBind ? maxBlockThreads : mediumBlock);
+    const bool smallPays = streams() || (image && share_ > longImageItems * capacity_);
+    return lesser(capacity_ / blocksToOverlap, smallPays ? mediumBlock : maxBlockThreads);
   }
 
   [[nodiscard]] constexpr int wantedThreads() const noexcept {
