@@ -30,11 +30,12 @@ constexpr std::array<const char*, 4> methods{"Search", "The ranking, in order",
 /// Geometric means of time over the best, after each of `budgets`.
 class Score {
  public:
-  /// `tried` holds the ratios in the order in which they were timed.
-  void add(const std::vector<double>& tried) {
+  /// `tried` holds the ratios in the order in which they were timed. A failure counts as `worst`.
+  void add(const std::vector<double>& tried, double worst) {
     for (std::size_t i = 0; i < budgets.size(); ++i) {
       const auto count = static_cast<std::ptrdiff_t>(std::min(budgets.at(i), tried.size()));
-      logs_.at(i) += std::log(*std::min_element(tried.begin(), tried.begin() + count));
+      logs_.at(i) +=
+          std::log(std::min(*std::min_element(tried.begin(), tried.begin() + count), worst));
     }
     ++runs_;
   }
@@ -89,15 +90,19 @@ std::array<std::vector<double>, methods.size()> replay(const hg::DeviceSpec& dev
 void replaySpace(const hg::DeviceSpec& device, const std::string& name, Variants variants,
                  std::array<Score, methods.size()>& totals) {
   double best = HUGE_VAL;
-  for (const bench::TimedVariant& variant : variants) best = std::min(best, variant.microseconds);
+  double slowest = 0;
+  for (const bench::TimedVariant& variant : variants) {
+    best = std::min(best, variant.microseconds);
+    if (!std::isinf(variant.microseconds)) slowest = std::max(slowest, variant.microseconds);
+  }
   if (std::isinf(best)) throw std::runtime_error(name + ": no variant has a time");
   Score own;
   for (unsigned seed = 0; seed < shuffles; ++seed) {
     std::shuffle(variants.begin(), variants.end(), std::mt19937(seed));
     const auto tried = replay(device, variants, best);
     if (tried[0].empty()) throw std::runtime_error(name + ": no variant fits the device");
-    own.add(tried[0]);
-    for (std::size_t i = 0; i < methods.size(); ++i) totals.at(i).add(tried.at(i));
+    own.add(tried[0], slowest / best);
+    for (std::size_t i = 0; i < methods.size(); ++i) totals.at(i).add(tried.at(i), slowest / best);
   }
   own.print(name + " (" + std::to_string(variants.size()) + ")");
 }

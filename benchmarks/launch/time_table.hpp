@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <hipgauge/search.hpp>
@@ -23,30 +24,57 @@ struct TimedVariant {
 /// The variants of each space, which all do one job, by the space's name.
 using TimeTable = std::map<std::string, std::vector<TimedVariant>>;
 
+inline std::string lowered(std::string text) {
+  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return text;
+}
+
 /// A line's fields, less their quotes and the spaces around them.
-inline std::vector<std::string> fieldsOf(const std::string& line) {
+inline std::vector<std::string> fieldsOf(std::string line, char separator) {
+  constexpr const char* noBreakSpace = "\xC2\xA0";
+  for (auto at = line.find(noBreakSpace); at != std::string::npos; at = line.find(noBreakSpace)) {
+    line.replace(at, 2, " ");
+  }
   std::vector<std::string> fields(1);
   bool quoted = false;
   for (const char c : line) {
     if (c == '"') {
       quoted = !quoted;
-    } else if (c == ',' && !quoted) {
+    } else if (c == separator && !quoted) {
       fields.emplace_back();
     } else {
       fields.back() += c;
     }
   }
   for (std::string& field : fields) {
-    field.erase(field.find_last_not_of(" \t\r") + 1);
+    field.erase(field.find_last_not_of(" \t") + 1);
     field.erase(0, field.find_first_not_of(" \t"));
   }
   return fields;
 }
 
+/// The columns' names in lower case, and what separates them.
+struct TimeHeader {
+  char separator = ',';
+  std::vector<std::string> names;
+
+  explicit TimeHeader(const std::string& line) {
+    for (const char tried : {',', ';', '\t'}) {
+      separator = tried;
+      names = fieldsOf(lowered(line), separator);
+      if (std::count(names.begin(), names.end(), "us") == 1) return;
+    }
+    throw std::runtime_error(
+        "is not a header: the first line must name the columns, one of them us");
+  }
+};
+
 /// One line, read by the names of its columns.
 class TimeRow {
  public:
-  TimeRow(const std::vector<std::string>& header, const std::vector<std::string>& fields) {
+  TimeRow(const TimeHeader& columns, const std::string& line) {
+    const std::vector<std::string>& header = columns.names;
+    const std::vector<std::string> fields = fieldsOf(line, columns.separator);
     if (fields.size() != header.size()) {
       throw std::runtime_error("has " + std::to_string(fields.size()) + " fields, and the header " +
                                std::to_string(header.size()));
@@ -55,7 +83,7 @@ class TimeRow {
   }
 
   [[nodiscard]] std::string text(const std::string& column) const {
-    const auto cell = cells_.find(column);
+    const auto cell = cells_.find(lowered(column));
     return cell == cells_.end() ? "" : cell->second;
   }
 
@@ -104,25 +132,27 @@ class TimeRow {
 };
 
 inline TimeTable readTimeTable(const std::string& path) {
+  std::string text = hipgauge::detail::readTextFile(path);
+  const bool hasLineFeeds = text.find('\n') != std::string::npos;
+  std::replace(text.begin(), text.end(), '\r', hasLineFeeds ? ' ' : '\n');
+  std::istringstream lines(text);
   TimeTable table;
-  std::vector<std::string> header;
-  std::istringstream lines(hipgauge::detail::readTextFile(path));
+  std::optional<TimeHeader> header;
   int number = 0;
-  for (std::string line; std::getline(lines, line);) try {
+  try {
+    for (std::string line; std::getline(lines, line);) {
       ++number;
-      if (line.find_first_not_of(", \t\r") == std::string::npos || line.front() == '#') continue;
-      const std::vector<std::string> fields = fieldsOf(line);
-      if (!header.empty()) {
-        const TimeRow row(header, fields);
+      if (line.find_first_not_of(",; \t") == std::string::npos || line.front() == '#') continue;
+      if (header) {
+        const TimeRow row(*header, line);
         table[row.text("space")].push_back(row.variant());
-      } else if (std::count(fields.begin(), fields.end(), "us") == 1) {
-        header = fields;
       } else {
-        throw std::runtime_error("is not a header of comma-separated names with one called us");
+        header.emplace(line);
       }
-    } catch (const std::runtime_error& error) {
-      throw std::runtime_error(path + ":" + std::to_string(number) + ": " + error.what());
     }
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(path + ":" + std::to_string(number) + ": " + error.what());
+  }
   if (table.empty()) throw std::runtime_error(path + ": has no variants");
   return table;
 }

@@ -39,7 +39,7 @@ class CandidateList {
     add(768, oneRound / 2);
     add(512, oneRound);
 
-    for (const int quarters : {4, 32, 1, 2, everyRound, 128, 8, 3, 16, 64, 256}) {
+    for (const int quarters : {4, 32, oneEach, 2, everyRound, 1, 128, 8, 3, 16, 64, 256}) {
       for (const int size : sizes) add(size, quarters);
     }
     for (const int width : {32, 128, 16, 8, 256, 1024}) {
@@ -57,6 +57,7 @@ class CandidateList {
  private:
   static constexpr int sizes[] = {256, 128, 512, 1024, 64, 192, 384, 768, 640, 96};
   // A grid is counted in quarters of the blocks that are resident at once.
+  static constexpr int oneEach = 0;  ///< A single block on each unit.
   static constexpr int oneRound = 4;
   static constexpr int everyRound = 1 << 30;
 
@@ -65,9 +66,10 @@ class CandidateList {
     const int threads = space_.roundToWaves(greater(size, space_.waveSize()));
     const bool mostlyIdle = space_.work().byRows && threads > space_.waveSize() &&
                             static_cast<std::uint64_t>(threads / 2) > space_.work().width;
-    const std::uint64_t share = static_cast<std::uint64_t>(space_.blocksPerUnit(threads)) *
-                                static_cast<std::uint64_t>(quarters);
-    if (mostlyIdle || share == 0) return;
+    const auto resident = static_cast<std::uint64_t>(space_.blocksPerUnit(threads));
+    if (mostlyIdle || resident == 0 || (space_.work().byRows && quarters == oneEach)) return;
+    const std::uint64_t share =
+        quarters == oneEach ? oneRound : resident * static_cast<std::uint64_t>(quarters);
     // All units get as many blocks, unless that would be under one each.
     const auto units = static_cast<std::uint64_t>(space_.units());
     const std::uint64_t blocks =

@@ -12,6 +12,7 @@
 #include "input/kernel_query.hpp"
 #include "output/occupancy_json.hpp"
 #include "output/table.hpp"
+#include "output/terminal.hpp"
 #include "subcommands/commands.hpp"
 
 namespace hipgauge::cli {
@@ -160,7 +161,8 @@ void assumeMissingSizes(std::vector<Subject>& subjects, bool persistent) {
     if (persistent) failUsage("--persistent needs --cus, since no named device is a " + target);
     subject.device->computeUnits = assumed;
     if (mentioned.insert(target).second) {
-      fmt::print(stderr, "hipgauge: no named device is a {}: assuming --cus {}\n", target, assumed);
+      printAside(
+          fmt::format("hipgauge: no named device is a {}: assuming --cus {}", target, assumed));
     }
   }
 }
@@ -186,8 +188,8 @@ int run(const Options& options) {
     const Answer answer(subject, work);
     status = std::max(status, answer.status);
     if (answer.status != exitFine && ++failures == 1) {
-      fmt::print(stderr, "hipgauge: {} on {}: {}\n", detail::printable(subject.title()),
-                 detail::printable(subject.kernel.target()), answer.explanation);
+      printAside(fmt::format("hipgauge: {} on {}: {}", detail::printable(subject.title()),
+                             detail::printable(subject.kernel.target()), answer.explanation));
     }
     if (options.json) {
       writeAnswer(json, subject, answer);
@@ -200,7 +202,7 @@ int run(const Options& options) {
   }
   if (options.json) json.endDocument();
   if (!options.json && subjects.all.size() > 1) table.print();
-  if (failures > 1) fmt::print(stderr, "hipgauge: {} kernels in all have no launch\n", failures);
+  if (failures > 1) printAside(fmt::format("hipgauge: {} kernels in all have no launch", failures));
   return status;
 }
 
