@@ -97,8 +97,10 @@ BOOST_AUTO_TEST_CASE(on_several_dies_a_mask_counts_the_poorest,
     BOOST_TEST(threadsUnderMask(idleKernelOn(*gpu), 12, persistent) == 8U * 2048);
     BOOST_TEST(threadsUnderMask(idleKernelOn(*gpu), 16, persistent) == 16U * 2048);
   }
-  BOOST_TEST(described({"SIMHSA_GPUS=gfx942:sramecc+:xnack-", "HSA_CU_MASK=0:0-11"}) ==
-             "4 blocks, 8 CUs, overriddenDevice");
+  for (const char* mask : {"HSA_CU_MASK=0:0-11", "ROC_GLOBAL_CU_MASK=0xfff"}) {
+    BOOST_TEST(described({"SIMHSA_GPUS=gfx942:sramecc+:xnack-", mask}) ==
+               "4 blocks, 8 CUs, overriddenDevice");
+  }
 }
 
 // A Radeon 780M has 1,024 VGPRs where a gfx1100 has 1,536.

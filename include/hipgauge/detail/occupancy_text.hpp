@@ -70,7 +70,7 @@ inline std::string caveatText(const Occupancy& occupancy) {
     case Caveat::fromRuntime:
       return "not exact: the runtime's answer, for a GPU newer than the tables" + safe;
     case Caveat::overriddenDevice:
-      return "not exact: HSA_OVERRIDE_GFX_VERSION or HSA_CU_MASK hides the real GPU" + safe;
+      return "not exact: HSA_OVERRIDE_GFX_VERSION or a CU mask hides the real GPU" + safe;
   }
   return {};
 }

@@ -78,7 +78,7 @@ enum class Caveat {
   provisionalTarget,  ///< The target's limits are unconfirmed.
   specialMode,        ///< The kernel uses a `SpecialMode`.
   fromRuntime,        ///< The GPU is newer than the tables, so this is the runtime's answer.
-  overriddenDevice,   ///< A lower bound: an `HSA_` variable hides the GPU's target or some CUs.
+  overriddenDevice,   ///< A lower bound: a ROCm variable hides the GPU's target or some CUs.
 };
 
 /// How much of a kernel is resident on one `unit` at a time.

@@ -133,6 +133,11 @@ struct DeviceFacts : DeviceReport {
       spec.computeUnits = hsaMask.usableOn(unmasked);
       row.overridden = true;
     }
+    if (const int units = unitsUnderGlobalMask(spec.target);
+        units != 0 && units < spec.computeUnits) {
+      spec.computeUnits = units;
+      row.overridden = true;
+    }
     spec.target = Target(row);
   }
 };

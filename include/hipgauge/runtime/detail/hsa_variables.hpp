@@ -4,11 +4,12 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <hipgauge/model/detail/dies.hpp>
 #include <hipgauge/model/devices.hpp>
 #include <hipgauge/runtime/detail/cu_mask.hpp>
 #include <string>
 
-// Variables that act in the HSA runtime, below HIP, which then misreports the GPU.
+// Variables of ROCm under which HIP's report of a GPU is wrong or not enough.
 namespace hipgauge::detail {
 
 /// Whether a GPU may be posing as another. The variable has a form for each node, and HIP does not
@@ -23,17 +24,24 @@ namespace hipgauge::detail {
   return false;
 }
 
-/// Reads "0-3,8" or "0x10f" into `bits`, and returns where that ends.
-[[gnu::cold]] inline const char* readBits(const char* text, CuMask& bits) noexcept {
-  if (text[0] == '0' && (text[1] == 'x' || text[1] == 'X')) {
-    text += 2;
-    const std::size_t digits = std::strspn(text, "0123456789abcdefABCDEF");
-    for (unsigned bit = 0; bit / 4 < digits && bit < CuMask::size; ++bit) {
-      const char digit[] = {text[digits - 1 - bit / 4], '\0'};
-      if ((std::strtoul(digit, nullptr, 16) >> bit % 4 & 1U) != 0) bits.set(bit);
-    }
-    return text + digits;
+[[gnu::cold]] inline bool hasHexPrefix(const char* text) noexcept {
+  return text[0] == '0' && (text[1] == 'x' || text[1] == 'X');
+}
+
+/// Reads "10f" or "0x10f" into `bits`, and returns where that ends.
+[[gnu::cold]] inline const char* readHex(const char* text, CuMask& bits) noexcept {
+  if (hasHexPrefix(text)) text += 2;
+  const std::size_t digits = std::strspn(text, "0123456789abcdefABCDEF");
+  for (unsigned bit = 0; bit / 4 < digits && bit < CuMask::size; ++bit) {
+    const char digit[] = {text[digits - 1 - bit / 4], '\0'};
+    if ((std::strtoul(digit, nullptr, 16) >> bit % 4 & 1U) != 0) bits.set(bit);
   }
+  return text + digits;
+}
+
+/// The same for "0-3,8" or "0x10f".
+[[gnu::cold]] inline const char* readBits(const char* text, CuMask& bits) noexcept {
+  if (hasHexPrefix(text)) return readHex(text, bits);
   for (char* end = nullptr;; text = end + 1) {
     unsigned long first = std::strtoul(text, &end, 10);
     if (end == text) return text;
@@ -84,6 +92,18 @@ namespace hipgauge::detail {
     if (text != nullptr) ++text;
   }
   return found;
+}
+
+/// What `ROC_GLOBAL_CU_MASK` leaves of a GPU of several dies, or 0. HIP counts that mask's bits as
+/// the CUs, which hides the number of dies, so the worse of 6 and 8 is taken.
+[[gnu::cold]] inline int unitsUnderGlobalMask(const Target& target) noexcept {
+  const char* text = std::getenv("ROC_GLOBAL_CU_MASK");
+  if (text == nullptr || diesOf(target.row().elfMachine, 1) == 1) return 0;
+  CuMask mask;
+  readHex(text, mask);
+  if (mask.count() == 0) return 0;
+  const DieShares shares = sharesOf(mask.words, CuMask::wordCount);
+  return greater(lesser(6 * shares.poorest[5], 8 * shares.poorest[7]), 1);
 }
 
 }  // namespace hipgauge::detail

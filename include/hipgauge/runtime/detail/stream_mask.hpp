@@ -20,7 +20,7 @@ inline int multiprocessorsOf(hipStream_t stream, const DeviceFacts& gpu) {
   if (bits == 0 || bits >= gpu.multiprocessors) return 0;
   // A bit is a CU before HIP 5.7, and where HIP counts CUs.
   if (countsWgps(gpu.spec.target) && !amdRuntimeBefore(5, 7)) mask = mask.doubled();
-  if (gpu.spec.computeUnits < gpu.unmasked.computeUnits) mask &= gpu.hsaMask;
+  if (gpu.hsaMask.count() != 0) mask &= gpu.hsaMask;
   const int computeUnits = mask.usableOn(gpu.unmasked);
   return gpu.spec.target.row().hardware.family == Family::rdna ? greater(computeUnits / 2, 1)
                                                                : computeUnits;
