@@ -1,10 +1,14 @@
 hipgauge_add_cli_test(gate
   SOURCES
+    advice_test.cpp
     baseline_test.cpp
     check_test.cpp
+    coverage_test.cpp
     diff_test.cpp
     project_test.cpp
-  COST 20
+    writing_test.cpp
+  LIBRARIES binary_samples
+  COST 30
 )
 
 if(HIPGAUGE_TEST_EXTRAS)

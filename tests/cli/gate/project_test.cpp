@@ -89,7 +89,11 @@ BOOST_AUTO_TEST_CASE(a_library_is_gated_under_make_with_compile_as_its_launcher)
   edit("CMakeLists.txt", "MAX_REGS 128", "MAX_REGS 60");
   expect(build("objects_gate"), 2, {"FAIL wide", "over the limit of 60"});
 
-  edit("CMakeLists.txt", "MAX_REGS 60", "");
+  edit("CMakeLists.txt", "MAX_REGS 60",
+       "MIN_WAVES 8 BLOCK 256 DYNAMIC_SHARED 32KiB EXCLUDE host.* *.bc");
+  expect(build("objects_gate"), 2, {"waves per SIMD 2", "1 excluded", "'*.bc' matches no file"});
+
+  edit("CMakeLists.txt", "MIN_WAVES 8", "");
   expect(configure("Unix Makefiles"), 1, {"give a limit"});
 }
 

@@ -9,7 +9,10 @@ struct WithHeader : TempDir {
     arguments.insert(arguments.begin(), {"header", "-o", *this / "kernels.hpp"});
     expect(runCli(arguments), 0);
     const std::string source =
-        write("use.cpp", "#include <cerrno>\n#include \"kernels.hpp\"\n" + code);
+        write("use.cpp",
+              "#include <cassert>\n#include <cerrno>\n#include <cmath>\n#include <cstdint>\n"
+              "#include \"kernels.hpp\"\n" +
+                  code);
     return run({HIPGAUGE_CXX, "-std=gnu++20", "-fsyntax-only", "-Wall", "-Wextra", "-Wpedantic",
                 "-Werror", std::string("-I") + HIPGAUGE_SOURCE_DIR + "/include", source});
   }
@@ -56,6 +59,23 @@ BOOST_AUTO_TEST_CASE(awkward_names_become_valid_identifiers) {
   }
   code += "static_assert(my::app::gfx11_generic::k.requiredBlock->y == 4);";
   expect(compileAgainst({usageFile(*this, "a.json", kernels), "--namespace", "my::app"}, code), 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_name_may_be_any_macros_too) {
+  const std::string file = usageFile(*this, "a.json",
+                                     {{"M_PI", 1},
+                                      {"SIZE_MAX", 2},
+                                      {"ERANGE", 3},
+                                      {"GEMM", 4},
+                                      {"assert", 5},
+                                      {"math_errhandling"},
+                                      {"defined"}});
+  expect(compileAgainst({file}, R"(
+      namespace k = kernels::gfx942;
+      static_assert(k::M_PI_.numRegs == 1 && k::SIZE_MAX_.numRegs == 2 && k::ERANGE_.numRegs == 3);
+      static_assert(k::GEMM.numRegs == 4 && k::assert.numRegs == 5);
+      static_assert(M_PI > 3 && SIZE_MAX > 0 && ERANGE > 0);)"),
+         0);
 }
 
 BOOST_AUTO_TEST_CASE(an_overload_never_takes_over_a_name) {

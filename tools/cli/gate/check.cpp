@@ -251,14 +251,16 @@ class Checker {
 
   void add(const KernelRecord& kernel, std::vector<Finding> findings) {
     if (findings.empty()) return;
-    // A library repeats a template's instance in each code object that uses it.
-    std::string said = kernel.usage.target + " " + kernel.usage.name;
-    for (const Finding& finding : findings) said += "\n" + finding.message;
-    if (!alreadySaid_.insert(std::move(said)).second) return;
     const bool fails =
         std::any_of(findings.begin(), findings.end(), [this](const Finding& finding) {
           return options_->strict ? finding.failsIfStrict() : finding.isFailure();
         });
+    // A library repeats a template's instance in each code object that uses it. A failure is still
+    // named once for each file.
+    std::string said =
+        (fails ? kernel.usage.file : "") + "\n" + kernel.usage.target + " " + kernel.usage.name;
+    for (const Finding& finding : findings) said += "\n" + finding.message;
+    if (!alreadySaid_.insert(std::move(said)).second) return;
     (fails ? report_.entries : notes_).push_back({kernel, std::move(findings), fails});
   }
 

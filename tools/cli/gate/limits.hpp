@@ -60,7 +60,7 @@ enum class FindingKind {
   added,     ///< Not in the baseline.
   stale,     ///< An entry of the baseline that matches no kernel.
   unusedExclusion,
-  noFiguresYet,  ///< Code such as bitcode, or a link that was not followed.
+  noFiguresYet,  ///< Code such as bitcode, or a package or link that was not opened.
   mayCall,       ///< Scratch that no spills explain, in a file that does not say what is called.
   // Notes that never fail.
   unmetBound,     ///< The registers allow no block as large as the launch bound.

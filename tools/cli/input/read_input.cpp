@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <hipgauge/binary/detail/directory.hpp>
+#include <hipgauge/binary/detail/file_names.hpp>
 #include <hipgauge/binary/detail/mapped_file.hpp>
 #include <hipgauge/binary/detail/read_kernels.hpp>
 #include <hipgauge/storage/detail/text_file.hpp>
@@ -136,6 +137,14 @@ bool exclude(const std::string& path, std::size_t below, const KernelFilter& fil
   return excluded;
 }
 
+/// Such as `k.tar.gz`, `k.whl` or `libk.so.xz`, which may hold GPU code.
+bool hasPackageName(std::string_view path) {
+  const bool compressed = detail::removeSuffix(path, {".gz", ".zst", ".xz", ".bz2", ".lz4"});
+  return (compressed && detail::hasHostBinaryName(path)) ||
+         detail::removeSuffix(path,
+                              {".tar", ".tgz", ".zip", ".7z", ".whl", ".conda", ".deb", ".rpm"});
+}
+
 template <class Item, class Test>
 void eraseIf(std::vector<Item>& items, const Test& test) {
   items.erase(std::remove_if(items.begin(), items.end(), test), items.end());
@@ -160,7 +169,15 @@ void readDirectory(const std::string& path, const KernelReader& reader, const Ke
   std::copy_if(files.begin(), files.end(), std::back_inserter(usageFiles), isUsageFile);
   eraseIf(files, isUsageFile);
   detail::Findings found = reader.readDirectory(path, listing);
-  input.withoutCodeCount = found.skipped.size();
+  for (const std::string& file : found.skipped) {
+    if (hasPackageName(file)) {
+      input.notices.push_back(
+          {Notice::Kind::unreadableCode,
+           file + ": a package or a compressed binary, which is not opened; unpack it", file});
+    } else {
+      ++input.withoutCodeCount;
+    }
+  }
   take(std::move(found), input);
   for (const std::string& link : listing.linkedFolders) {
     input.notices.push_back({Notice::Kind::unreadableCode,

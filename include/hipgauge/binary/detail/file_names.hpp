@@ -37,7 +37,7 @@ inline bool removeSuffix(std::string_view& path,
 /// Whether `bytes` are a binary, if only another platform's, or text such as a linker script.
 [[nodiscard]] inline bool mayStandForBinary(const Bytes& bytes) {
   constexpr std::uint32_t webAssembly = 0x6d736100;
-  if (bytes.size() < 4) return false;
+  if (bytes.size() < 8) return false;  // Not even an archive's magic.
   // ELF and COFF of other kinds, and Mach-O.
   for (const char* magic :
        {"\177ELF\1", "\177ELF\2\2", "L\1", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"}) {

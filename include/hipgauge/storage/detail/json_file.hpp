@@ -154,24 +154,25 @@ class JsonBuilder final : public nlohmann::json_sax<Json> {
 /// corrupt; both name `path`.
 inline Json parseVersionedJson(std::string_view text, const std::string& path, int newestVersion,
                                JsonArraySink sink = {}) {
-  JsonBuilder builder(path, newestVersion, std::move(sink));
-  if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) {
-    builder.fail("the file is empty");
-  }
-  namingOutOfMemory(path, [&] {
+  // The builder gives its memory back before the message is made.
+  return namingOutOfMemory(path, [&] {
+    JsonBuilder builder(path, newestVersion, std::move(sink));
+    if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) {
+      builder.fail("the file is empty");
+    }
     Json::sax_parse(text, &builder, Json::input_format_t::json, /*strict=*/true,
                     /*ignore_comments=*/true);
+    Json& document = builder.document();
+    const auto version = document.find("schemaVersion");
+    if (version == document.end()) {
+      builder.fail("has no \"schemaVersion\", so it is not one of hipgauge's files");
+    }
+    if (!version->is_number_unsigned() || *version == 0) {
+      builder.fail("\"schemaVersion\" must be a whole number from 1 up");
+    }
+    builder.throwSinkFailure();
+    return Json(std::move(document));
   });
-  Json& document = builder.document();
-  const auto version = document.find("schemaVersion");
-  if (version == document.end()) {
-    builder.fail("has no \"schemaVersion\", so it is not one of hipgauge's files");
-  }
-  if (!version->is_number_unsigned() || *version == 0) {
-    builder.fail("\"schemaVersion\" must be a whole number from 1 up");
-  }
-  builder.throwSinkFailure();
-  return std::move(document);
 }
 
 /// Reads a stored file as `parseVersionedJson` does, or gives `std::nullopt` if there is none.

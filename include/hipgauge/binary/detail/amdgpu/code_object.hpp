@@ -87,12 +87,14 @@ class CodeObjectReader {
                        KernelSource& source, std::vector<KernelInfo>& kernels) {
     const std::optional<Target> hardware = findTarget(record->target);
     MsgpackCursor cursor(record->note);
+    bool hasList = false;
     for (auto keys = cursor.open(MsgpackToken::map, "the note"); keys > 0; --keys) {
       const MsgpackToken key = cursor.value(1);
       if (key.type != MsgpackToken::string || key.text() != "amdhsa.kernels") {
         cursor.value(1);
         continue;
       }
+      hasList = true;
       std::uint64_t count = cursor.open(MsgpackToken::array, "amdhsa.kernels");
       if (const std::size_t total = source.kernelCount += count; total > limits::kernelsPerFile) {
         failLimit(cursor.offset(), "the number of kernels", total, limits::kernelsPerFile);
@@ -106,6 +108,7 @@ class CodeObjectReader {
         describe(stated, entry, descriptors, hardware, kernels.emplace_back(record, entry.text()));
       }
     }
+    if (!hasList) failAt(record->note.offset(), "corrupt metadata: the note has no amdhsa.kernels");
   }
 
  private:

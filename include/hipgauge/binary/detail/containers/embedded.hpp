@@ -20,7 +20,8 @@ inline constexpr std::size_t smallestImage = 64;
   const auto is = [at](unsigned char first, unsigned char fourth) {
     return static_cast<unsigned>(at[0] == first) & static_cast<unsigned>(at[3] == fourth);
   };
-  return (is(0x7f, 'F') | is('_', 'L') | is('C', 'B') | is(0x10, 0xad) | is(0x50, 0xba)) != 0;
+  return (is(0x7f, 'F') | is('_', 'L') | is('C', 'B') | is(0x10, 0xad) | is(0x50, 0xba) |
+          is('A', 'G')) != 0;
 }
 
 /// The first place from `at` on where GPU code may start, or the size of `data`.
@@ -59,6 +60,15 @@ inline constexpr std::size_t smallestImage = 64;
     if (body.find(mark) != std::string_view::npos) return true;
   }
   return false;
+}
+
+/// Whether the owner of a note that describes kernels is at `at`. It outlives a code object's
+/// header.
+[[nodiscard]] inline bool isMetadataNote(const Bytes& data, std::size_t at) {
+  using namespace std::string_view_literals;
+  // The note's type and owner, then a map whose first key is a short string.
+  return at >= 4 && hasPrefix(data.after(at - 4).text(), "\40\0\0\0AMDGPU\0\0"sv) &&
+         hasPrefix(data.after(at + 10).text(), "amdhsa.");
 }
 
 [[nodiscard]] inline bool startsBundle(const Bytes& bytes) {

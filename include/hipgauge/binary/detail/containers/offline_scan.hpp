@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <hipgauge/binary/detail/amdgpu/listing_lines.hpp>
@@ -66,7 +67,7 @@ class OfflineScanner final : public Scanner {
       noteDamage(rest, "offset " + hexOffset(rest.offset()) +
                            ": what follows the code object is of no known format");
     }
-    if (isListing || format != Format::foreign) search(rest);
+    if (isListing || format != Format::foreign || depth > 0) search(rest);
   }
 
   /// Returns whether `text` is assembly that holds GPU code.
@@ -136,11 +137,26 @@ class OfflineScanner final : public Scanner {
   }
 
   void scanAndSearch(const Bytes& file, const std::vector<HostSection>& sections, bool isLinked) {
+    const std::size_t before = parts().size() + damage_.size();
     scanSections(file, sections, isLinked);
     OverlapGuard guard(file);
     for (const HostSection& section : sections) {
       if (mayHoldArrays(section)) search(guard.claim(section.contents(file), "a section"));
     }
+    if (parts().size() + damage_.size() == before) searchBetween(file, sections);
+  }
+
+  /// A damaged table of sections can lose the one with the GPU code, and leave the rest sound.
+  void searchBetween(const Bytes& file, std::vector<HostSection> sections) {
+    std::sort(sections.begin(), sections.end(),
+              [](const HostSection& a, const HostSection& b) { return a.offset < b.offset; });
+    std::uint64_t start = 1;
+    for (const HostSection& section : sections) {
+      if (section.offset > file.size() || section.size > file.size() - section.offset) continue;
+      if (section.offset > start) search(file.slice(start, section.offset - start, ""));
+      start = std::max(start, section.offset + section.size);
+    }
+    search(file.after(start));
   }
 
   /// Instructions may: that is where `.incbin` puts a file unless it is told otherwise.
@@ -154,6 +170,10 @@ class OfflineScanner final : public Scanner {
   void search(const Bytes& data) {
     for (std::size_t at = nextMagic(data, 0); at < data.size();) {
       const Bytes rest = data.after(at);
+      if (damage_.empty() && isMetadataNote(data, at)) {
+        noteDamage(rest, "offset " + hexOffset(rest.offset()) +
+                             ": the metadata of a code object whose header is damaged");
+      }
       at = nextMagic(data, at + (startsGpuCode(rest) ? scanEmbedded(rest) : 1));
     }
   }

@@ -52,6 +52,7 @@ class OffloadBinary {
   void forEachImage(const Visit& visit) const {
     OverlapGuard guard(binary_);
     guard.claim(header_, headerName);
+    if (header_.u64(24) == 0) failAt(header_.offset(), "corrupt offload binary: it has no entries");
     const std::uint64_t pairSize = version_ == 1 ? 16 : 24;
     for (Bytes entry = binary_.records(header_.u64(16), version_ == 1 ? 1 : header_.u64(24), 40,
                                        "the offload binary's entries");
@@ -62,6 +63,10 @@ class OffloadBinary {
            pairs = pairs.after(pairSize)) {
         if (binary_.string(pairs.u64(0), 5, "a key") != "arch") continue;
         target = binary_.string(pairs.u64(8), limits::targetIdLength, "a value");
+      }
+      // Only its flags can say that an entry has no image.
+      if (entry.u64(32) == 0 && entry.u32(4) == 0) {
+        failAt(entry.offset(), "corrupt offload binary: an entry has no image");
       }
       const Bytes image = binary_.slice(entry.u64(24), entry.u64(32), "an offload image");
       if (!image.empty()) visit(guard.claim(image, "an offload image"), target);

@@ -1,0 +1,109 @@
+// What the gate writes, and how it ends when files, streams or memory give way.
+#include <filesystem>
+
+#include "binary/forge.hpp"
+#include "cli/gate/kernels.hpp"
+
+namespace hipgauge::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Workspace : TempDir {
+  const std::string kernels = usageFile(*this, "kernels.json", {{"gemm"}});
+
+  /// Runs a script in the folder. `$0` is the command.
+  [[nodiscard]] Outcome shell(const std::string& script, const Words& environment = {}) const {
+    return run({"sh", "-c", script, HIPGAUGE_CLI}, {{}, environment, path()});
+  }
+};
+
+BOOST_FIXTURE_TEST_SUITE(writing, Workspace)
+
+BOOST_AUTO_TEST_CASE(updates_at_once_for_different_targets_are_all_kept) {
+  const Words targets{"gfx1030", "gfx1100", "gfx906", "gfx908", "gfx90a", "gfx942"};
+  std::vector<Entry> entries;
+  std::string script;
+  for (const std::string& target : targets) {
+    entries.push_back({"gemm", 128, 0, 0, target});
+    script += "\"$0\" check all.json --baseline new/b.json --update --target " + target + " &\n";
+  }
+  usageFile(*this, "all.json", entries);
+  for (int round = 0; round < 5; ++round) {
+    expect(shell("rm -rf new\n" + script + "wait; ls -A new >left"), 0);
+    expectEqual(pick(readFile(*this / "new/b.json"), {"/target"}), targets);
+    BOOST_TEST(readFile(*this / "left") == "b.json\n");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_steps_summary_is_added_to_and_any_other_file_replaced) {
+  const std::string summary = write("step_summary", "Built in 3 s.");
+  const std::string other = write("other.md", "Last week's.");
+  expect(shell(R"("$0" check kernels.json --max-spills 0 --markdown "$GITHUB_STEP_SUMMARY"
+                  "$0" diff kernels.json kernels.json --markdown step_summary
+                  "$0" check kernels.json --max-spills 0 --markdown other.md)",
+               {"GITHUB_STEP_SUMMARY=" + summary}),
+         0);
+  expect({0, readFile(summary), ""}, 0,
+         {"Built in 3 s.\n\n### hipgauge check passed", "\n\n### hipgauge diff"});
+  BOOST_TEST(readFile(other).find("### hipgauge check passed") == 0U);
+}
+
+BOOST_AUTO_TEST_CASE(a_new_baseline_cannot_be_the_summary_too) {
+  fs::create_symlink("n.json", *this / "link.md");
+  for (const std::string summary : {"n.json", "./n.json", "link.md"}) {
+    expect(shell("\"$0\" check kernels.json --baseline n.json --update --markdown " + summary), 2,
+           {"would overwrite"});
+    BOOST_TEST(!fs::exists(*this / "n.json"));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_dangling_link_is_written_through) {
+  for (const std::string command :
+       {"check --update --baseline", "check --max-spills 0 --markdown", "header -o", "report -o"}) {
+    expect(shell("rm -rf link next out; ln -s next link; ln -s out/file next; \"$0\" " + command +
+                 " link kernels.json"),
+           0);
+    BOOST_TEST(fs::is_symlink(*this / "link"));
+    BOOST_TEST(!readFile(*this / "out/file").empty());
+  }
+  expect(shell("ln -s loop loop; \"$0\" header kernels.json -o loop"), 2, {"loop: cannot write"});
+  BOOST_TEST(fs::is_symlink(*this / "loop"));
+}
+
+BOOST_AUTO_TEST_CASE(a_full_standard_error_changes_no_status) {
+  expect(shell("\"$0\" check kernels.json --baseline b.json --update 2>/dev/full"), 0, {"passed"});
+  expectEqual(pick(readFile(*this / "b.json"), {"/name"}), {"gemm"});
+  expect(shell("\"$0\" check absent --max-spills 0 2>/dev/full"), 2);
+  expect(shell("\"$0\" check kernels.json --max-spills 0 >/dev/full 2>/dev/full"), 2);
+}
+
+BOOST_AUTO_TEST_CASE(a_file_that_is_truncated_while_it_is_read_is_named) {
+  // A large file stays mapped. The pipe holds the command up until that file has been cut.
+  write("large.hsaco", forge::padded(cleanCode(), 33U << 20U));
+  expect(shell(R"(mkfifo pipe
+                  "$0" check large.hsaco pipe --max-spills 0 &
+                  { : >large.hsaco; cat kernels.json; } >pipe
+                  wait $!)"),
+         2, {"large.hsaco: cannot read: it was truncated"});
+}
+
+BOOST_AUTO_TEST_CASE(running_out_of_memory_on_a_usage_file_names_it) {
+  std::string entries;
+  for (int i = 0; i < 100'000; ++i) entries += R"({"name": "k"},)";
+  entries.pop_back();
+  write("long.json", R"({"schemaVersion": 1, "kernels": [)" + entries + "]}");
+  write("wide.json", R"({"schemaVersion": 1, "kernels": [{"name": "k", "x": [)" + entries + "]}]}");
+  for (const std::string file : {"long.json", "wide.json"}) {
+    for (const int mebibytes : {3, 6, 9, 12, 15}) {
+      expect(shell("prlimit --data=" + std::to_string(mebibytes << 20) + " \"$0\" check " + file +
+                   " --max-spills 0"),
+             2, {file + ": out of memory"});
+    }
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace
+}  // namespace hipgauge::test
