@@ -26,6 +26,7 @@ inline std::vector<PublishedSource> publishedSources() {
     {"hardware, MI250: rocprofiler-compute's occupancy-limiters example", {
       {"gfx90a",  64,  0,  122,    0,   68,      0,  256,   na,  4},
       {"gfx90a",  64,  0,   64,    0,   76,      0,  256,   na,  8},
+      {"gfx90a",  64,  0,   96,    0,   80,  65536,  256,    1,  1},
     }},
     {"hardware, gfx942: ROCm/rocm-systems#10618", {
       {"gfx942",  64,  0,   na,   na,   92,     na,   na,   28, na},
@@ -149,6 +150,23 @@ inline std::vector<PublishedSource> publishedSources() {
     }},
   };
   // clang-format on
+}
+
+/// A launch, and the waves that were resident on the whole GPU, on average over its run.
+struct MeasuredLaunch {
+  const char* device;
+  int vgprs, blocks, block;
+  int meanWaves;
+};
+
+/// mixbench in Omniperf 1.0.10's test workloads: the highest SQ_ACCUM_PREV_HIRES / GRBM_GUI_ACTIVE
+/// of each kind of launch whose ceiling is under 100%. Its gfx90a has the 104 CUs of an MI210.
+inline std::vector<MeasuredLaunch> measuredLaunches() {
+  return {{"MI100", 24, 128, 256, 176},
+          {"MI100", 28, 16384, 256, 3821},
+          {"MI100", 32, 16384, 256, 3578},
+          {"MI100", 36, 16384, 256, 2779},
+          {"MI210", 24, 128, 256, 219}};
 }
 
 }  // namespace hipgauge::test

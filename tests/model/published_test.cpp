@@ -39,6 +39,18 @@ BOOST_AUTO_TEST_CASE(every_published_figure) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(no_measured_launch_exceeds_its_fill) {
+  for (const hg::test::MeasuredLaunch& run : hg::test::measuredLaunches()) {
+    const hg::DeviceSpec device = *hg::findDevice(run.device);
+    const int slots = device.computeUnits * (device.target.name() == "gfx908" ? 40 : 32);
+    const hg::LaunchConfig launch{static_cast<std::uint32_t>(run.blocks),
+                                  static_cast<std::uint32_t>(run.block)};
+    const double ceiling = hg::fill(device, {run.vgprs}, launch).fraction;
+    BOOST_TEST(ceiling < 1);
+    BOOST_TEST(run.meanWaves <= ceiling * slots, run.device << ", " << run.vgprs << " VGPRs");
+  }
+}
+
 // Blocks of 5 and 6 waves. The FlyDSL tuning notes report measuring the lower figures on gfx950;
 // HIP gives the higher ones, as openxla/xla#47468 records for an MI300X. No rule satisfies both.
 BOOST_AUTO_TEST_CASE(disputed_placement_spans_both_reports) {

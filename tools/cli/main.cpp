@@ -21,6 +21,7 @@ int main(int argc, char** argv) {
   cli::addCheck(program);
   cli::addDiff(program);
   cli::addHeader(program);
+  cli::addTrace(program);
   cli::addReport(program);
   cli::addDevices(program);
   return program.run({argv + 1, argv + argc});

@@ -6,7 +6,7 @@ module.exports = [
   js.configs.recommended,
   {
     files: ["**/*.js"],
-    languageOptions: { sourceType: "script", globals: globals("document", "window") },
+    languageOptions: { sourceType: "script", globals: globals("document", "ResizeObserver", "URLSearchParams", "window") },
   },
   {
     files: ["**/*.cjs"],

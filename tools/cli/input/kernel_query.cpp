@@ -53,19 +53,6 @@ DeviceSpec resized(const DeviceSpec& device, const KernelQuery& query) {
   return query.computeUnits ? DeviceSpec{{}, device.target, *query.computeUnits} : device;
 }
 
-/// The GPU that `--device` or `--target` names. A glob names none.
-std::optional<DeviceSpec> chosenDevice(const KernelQuery& query) {
-  const std::string& target = query.filter.target;
-  if (query.device.empty() && (target.empty() || isGlob(target))) return std::nullopt;
-  if (query.device.empty()) return resized(largestDeviceOf(namedTarget(target)), query);
-  const DeviceSpec device = namedDevice(query.device);
-  if (isGlob(target) ? !query.filter.matchesTarget(device.target.name())
-                     : !target.empty() && namedTarget(target).name() != device.target.name()) {
-    failUsage(fmt::format("{} is {}, not {}", device.name, device.target.name(), target));
-  }
-  return resized(device, query);
-}
-
 KernelAttributes typedAttributes(const KernelQuery& query, const Target& target) {
   if (query.regs && (query.vgprs || query.agprs)) {
     failUsage("--regs already includes the AGPRs: give either it, or --vgprs and --agprs");
@@ -125,6 +112,18 @@ std::optional<DeviceSpec> ownDevice(const LoadedKernel& kernel, const KernelQuer
 }
 
 }  // namespace
+
+std::optional<DeviceSpec> chosenDevice(const KernelQuery& query) {
+  const std::string& target = query.filter.target;
+  if (query.device.empty() && (target.empty() || isGlob(target))) return std::nullopt;
+  if (query.device.empty()) return resized(largestDeviceOf(namedTarget(target)), query);
+  const DeviceSpec device = namedDevice(query.device);
+  if (isGlob(target) ? !query.filter.matchesTarget(device.target.name())
+                     : !target.empty() && namedTarget(target).name() != device.target.name()) {
+    failUsage(fmt::format("{} is {}, not {}", device.name, device.target.name(), target));
+  }
+  return resized(device, query);
+}
 
 void addQueryFlags(Command& command, KernelQuery& query) {
   addPathsFlag(command, query.paths);

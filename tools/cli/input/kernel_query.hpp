@@ -31,6 +31,9 @@ void addQueryFlags(Command& command, KernelQuery& query);
 /// Adds `--regs` and the other flags of a kernel typed in.
 void addTypedKernelFlags(Command& command, KernelQuery& query);
 
+/// The GPU that `--device` or `--target` names. A glob names none.
+std::optional<DeviceSpec> chosenDevice(const KernelQuery& query);
+
 /// A kernel, and the GPU to judge it on.
 struct Subject {
   LoadedKernel kernel;

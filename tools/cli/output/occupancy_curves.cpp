@@ -54,6 +54,19 @@ Curve registerCurve(const Target& target, const KernelAttributes& kernel, int bl
   return curve;
 }
 
+Curve sgprCurve(const Target& target, const KernelAttributes& kernel, int block,
+                std::size_t dynamicShared) {
+  const KernelAttributes rebuilt = withoutMirroredPadding(target, kernel);
+  const int vgprs = OccupancyModel(target, rebuilt).usedVgprs();
+  Curve curve;
+  for (int sgprs = detail::sgprGranule; sgprs <= detail::maxAllocatedSgprs;
+       sgprs += detail::sgprGranule) {
+    extend(curve, static_cast<std::size_t>(sgprs),
+           occupancy(target, withRegisters(rebuilt, vgprs, sgprs), block, dynamicShared));
+  }
+  return curve;
+}
+
 Curve sharedCurve(const Target& target, const KernelAttributes& kernel, int block) {
   const OccupancyModel model(target,
                              detail::withSharedBytes(withoutMirroredPadding(target, kernel), 0));

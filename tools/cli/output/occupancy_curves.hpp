@@ -22,6 +22,10 @@ Curve blockCurve(const Target& target, const KernelAttributes& kernel, std::size
 Curve registerCurve(const Target& target, const KernelAttributes& kernel, int block,
                     std::size_t dynamicShared);
 
+/// As if the kernel were compiled again with each number of SGPRs. For gfx8 and gfx9.
+Curve sgprCurve(const Target& target, const KernelAttributes& kernel, int block,
+                std::size_t dynamicShared);
+
 /// As if the kernel were compiled again with each total of shared memory.
 Curve sharedCurve(const Target& target, const KernelAttributes& kernel, int block);
 

@@ -1,4 +1,4 @@
-/* exported byId, element, shown */
+/* exported byId, element, shown, shownPercent, textWidth */
 
 /** @param {string} id */
 function byId(id) {
@@ -25,4 +25,25 @@ const numberFormat = new Intl.NumberFormat("en-US", { maximumFractionDigits: 1 }
 function shown(value) {
   if (value === null) return "–";
   return typeof value === "number" ? numberFormat.format(value) : value;
+}
+
+/**
+ * A small share is never rounded to 0.
+ * @param {number} percent
+ */
+function shownPercent(percent) {
+  if (percent === 0 || percent >= 1) return `${shown(percent)}%`;
+  return percent < 0.01 ? "<0.01%" : `${percent.toFixed(2)}%`;
+}
+
+const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+
+/**
+ * @param {string} text
+ * @param {string} size With any weight, as in page.css.
+ * @param {string} [family]
+ */
+function textWidth(text, size, family = "system-ui, sans-serif") {
+  ruler.font = `${size} ${family}`;
+  return ruler.measureText(text).width;
 }

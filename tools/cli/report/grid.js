@@ -1,7 +1,7 @@
 /* global byId, element, shown */
 /* exported KernelGrid */
 
-const rowHeight = 28; // As --row in page.css.
+const rowHeight = 32; // As --row in page.css.
 const tallestScroll = 8e6; // Browsers cap an element's height not far above this.
 
 /** A table that creates only the rows in view, so that its size does not matter. */
@@ -9,26 +9,39 @@ class KernelGrid {
   /**
    * @param {Column[]} columns
    * @param {(kernel: Kernel | undefined) => void} onChoose
+   * @param {() => void} onPick Follows `onChoose` when it was the reader who chose.
    */
-  constructor(columns, onChoose) {
+  constructor(columns, onChoose, onPick) {
     this.columns = columns;
     this.onChoose = onChoose;
+    this.onPick = onPick;
     this.grid = byId("grid");
     this.rows = byId("rows");
     /** @type {Kernel[]} */
     this.kernels = [];
     this.chosen = 0;
+    this.keyIsHeld = false;
     this.grid.addEventListener("scroll", () => this.draw());
     this.grid.addEventListener("keydown", (event) => this.navigate(event));
+    this.grid.addEventListener("keyup", () => this.keyIsHeld && this.pick(this.chosen));
     window.addEventListener("resize", () => this.draw());
   }
 
-  /** @param {Kernel[]} kernels */
-  show(kernels) {
+  /** @returns {Kernel | undefined} */
+  current() {
+    return this.kernels[this.chosen];
+  }
+
+  /**
+   * @param {Kernel[]} kernels
+   * @param {number} chosen
+   */
+  show(kernels, chosen) {
     this.kernels = kernels;
     this.rows.style.height = `${Math.min(kernels.length * rowHeight, tallestScroll)}px`;
     this.grid.setAttribute("aria-rowcount", String(kernels.length + 1));
-    this.choose(0);
+    this.grid.scrollTop = 0;
+    this.choose(chosen);
   }
 
   viewHeight() {
@@ -48,7 +61,14 @@ class KernelGrid {
     const offset = this.grid.scrollTop * this.stretch();
     this.grid.scrollTop = Math.min(top, Math.max(offset, top + rowHeight - this.viewHeight())) / this.stretch();
     this.draw();
-    this.onChoose(this.kernels[this.chosen]);
+    this.onChoose(this.current());
+  }
+
+  /** @param {number} index */
+  pick(index) {
+    this.keyIsHeld = false;
+    this.choose(index);
+    this.onPick();
   }
 
   /** @param {KeyboardEvent} event */
@@ -59,7 +79,10 @@ class KernelGrid {
     const move = moves[event.key];
     if (move === undefined) return;
     event.preventDefault();
-    this.choose(this.chosen + move);
+    // Browsers limit how often the address may change, so a held key picks only when it is let go.
+    this.keyIsHeld = event.repeat;
+    if (event.repeat) this.choose(this.chosen + move);
+    else this.pick(this.chosen + move);
   }
 
   draw() {
@@ -80,16 +103,16 @@ class KernelGrid {
       id: `row${index}`, class: "row", role: "row", "aria-rowindex": index + 2,
       "aria-selected": String(index === this.chosen), style: `top: ${index * rowHeight + shift}px`,
     });
-    for (const { value, className } of this.columns) {
+    for (const { value, text, className } of this.columns) {
       const figure = value(kernel);
       const isBar = className.includes("bar") && figure !== null;
-      const text = shown(figure) + (isBar ? "%" : "");
-      const cell = element("div", { role: "gridcell", class: className, title: text }, text);
+      const cell = element("div", { role: "gridcell", class: className, title: shown(figure) });
+      cell.append(element("span", {}, text ? text(kernel) : shown(figure)));
       if (isBar) cell.style.setProperty("--fill", `${figure}%`);
       if (className.includes("cost") && figure) cell.classList.add("bad");
       row.append(cell);
     }
-    row.addEventListener("click", () => this.choose(index));
+    row.addEventListener("click", () => this.pick(index));
     return row;
   }
 }

@@ -15,14 +15,18 @@ function shape(tag, attributes, text) {
 
 /**
  * @param {Plot} plot
- * @param {Point[]} curve
+ * @param {Point[]} possible
  * @param {string} title
+ * @param {boolean} inexact
  */
-function drawPlot(plot, curve, title) {
+function drawPlot(plot, possible, title, inexact) {
+  // The kernel may be past the most that it can run with, where the occupancy is 0.
+  /** @type {Point[]} */
+  const curve = plot.now[0] > possible[possible.length - 1][0] ? [...possible, [plot.now[0], 0, 0]] : possible;
   const last = curve[curve.length - 1][0];
   const x = (/** @type {number} */ value) => frame.left + Math.min(value / last, 1) * (frame.right - frame.left);
   const y = (/** @type {number} */ percent) => frame.bottom - (percent / 100) * (frame.bottom - frame.top);
-  const label = (/** @type {[number, number]} */ point) => `${shown(point[0])}: ${shown(point[1])}%`;
+  const label = (/** @type {[number, number]} */ point) => `${shown(point[0])}: ${inexact ? "~" : ""}${shown(point[1])}%`;
   const svg = shape("svg", {
     viewBox: `0 0 ${frame.width} ${frame.height}`,
     role: "img",
@@ -64,5 +68,6 @@ function drawPlot(plot, curve, title) {
   if (plot.limiter) caption.append(element("span", { class: "bad" }, "limiter"));
   const figure = element("figure", { class: plot.limiter ? "limiter" : "" });
   figure.append(caption, svg);
+  if (plot.alsoNeeds) figure.append(element("p", { class: "next" }, `◆ Only together with ${plot.alsoNeeds}.`));
   return figure;
 }

@@ -3,61 +3,28 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <deque>
+#include <hipgauge/detail/advice_text.hpp>
 #include <hipgauge/detail/occupancy_text.hpp>
-#include <hipgauge/detail/printable.hpp>
 #include <hipgauge/detail/wording.hpp>
 #include <set>
 #include <unordered_map>
 
 #include "output/assessment.hpp"
-#include "output/occupancy_curves.hpp"
+#include "output/fill_text.hpp"
+#include "report/page_json.hpp"
+#include "report/plots.hpp"
+#include "trace/launch_advice.hpp"
+#include "trace/traced_names.hpp"
 
 namespace hipgauge::cli {
 namespace {
 
-/// Distinct strings by index. A library repeats its names, sentences and curves many times over.
-class Pool {
- public:
-  std::size_t add(std::string item) {
-    if (const auto known = indices_.find(item); known != indices_.end()) return known->second;
-    const std::size_t index = items_.size();
-    indices_.emplace(items_.emplace_back(std::move(item)), index);
-    return index;
-  }
-  [[nodiscard]] const std::deque<std::string>& items() const { return items_; }
-
- private:
-  std::deque<std::string> items_;
-  std::unordered_map<std::string_view, std::size_t> indices_;
-};
-
-std::string jsonString(std::string_view text) {
-  std::string json = "\"";
-  for (const char c : detail::printable(text)) {
-    if (c == '"' || c == '\\') json += '\\';
-    c == '<' ? json.append("\\u003c") : json.append(1, c);
-  }
-  return json + '"';
-}
-
-template <class Number>
-std::string orNull(const std::optional<Number>& figure) {
-  return figure ? fmt::to_string(*figure) : "null";
-}
-
-template <class Items>
-std::string array(const Items& items) {
-  return fmt::format("[{}]", fmt::join(items, ","));
-}
-
-std::string percent(const Occupancy& occupancy) {
-  return fmt::format("{:.4g}", occupancy.fraction * 100);
-}
+using detail::counted;
+using detail::grouped;
 
 /// Everything that a kernel's profile depends on.
-std::string profileKey(const Subject& subject) {
-  std::string key(subject.kernel.target());
+std::string profileKey(const Subject& subject, std::optional<int> block) {
+  std::string key = fmt::format("{} {}", subject.kernel.target(), block.value_or(0));
   detail::forEachStated(subject.kernel.attributes(), subject.kernel.stated(),
                         [&key](const char* /*name*/, const auto& field) {
                           key += ' ';
@@ -66,45 +33,80 @@ std::string profileKey(const Subject& subject) {
   return key;
 }
 
+/// What is missing from the page, or doubtful, as its inputs' notices have it.
+std::vector<std::string> problemsOf(const LoadedInputs& loaded, int status) {
+  std::vector<std::string> problems;
+  for (const Input& input : loaded.inputs()) {
+    for (const Notice& notice : input.notices) {
+      if (notice.kind != Notice::Kind::skippedFiles)
+        problems.push_back("Not shown: " + notice.message);
+    }
+  }
+  if (problems.empty() && status != exitFine) {
+    problems.emplace_back("Part of what was asked for is missing. The command's messages name it.");
+  }
+  return problems;
+}
+
 class ReportBuilder {
  public:
-  ReportBuilder(std::optional<int> block, std::size_t dynamicShared)
-      : block_(block), dynamicShared_(dynamicShared) {}
+  explicit ReportBuilder(std::size_t dynamicShared) : dynamicShared_(dynamicShared) {}
 
-  void add(const Subject& subject) {
-    const std::size_t profile = profileKeys_.add(profileKey(subject));
-    if (profile == profiles_.size()) addProfile(subject);
+  void add(const Subject& subject, std::optional<int> block, const TracedLaunch* launch = nullptr) {
+    const std::size_t profile = profileKeys_.add(profileKey(subject, block));
+    if (profile == profiles_.size()) addProfile(subject, block, launch != nullptr);
     const LoadedKernel& kernel = subject.kernel;
-    const auto [names, isNew] = names_.try_emplace(kernel.name());
-    if (isNew) names->second = fmt::format("{},{}", text(subject.title()), text(kernel.name()));
-    rows_.push_back({profile, rows_.size(),
-                     fmt::format("[{},{},{},{}]", names->second, text(kernel.target()),
-                                 text(kernel.file()), profile)});
+    const auto [title, isNew] = titles_.try_emplace(kernel.name());
+    if (isNew) title->second = launch != nullptr ? tracedTitle(kernel.name()) : subject.title();
+    rows_.push_back({&kernel, launch, profile, rows_.size()});
     if (!kernel.file().empty()) files_.insert(kernel.file());
   }
 
-  std::string finish(bool complete) {
+  void sortByUrgency() {
     std::sort(rows_.begin(), rows_.end(), [this](const Row& a, const Row& b) {
       return std::tie(urgencies_[b.profile], a.position) <
              std::tie(urgencies_[a.profile], b.position);
     });
-    std::vector<std::string_view> kernels;
+  }
+
+  [[nodiscard]] std::string urgencySummary() const {
+    std::size_t spilling = 0;
+    std::size_t low = 0;
+    for (const Row& row : rows_) {
+      const Urgency& urgency = urgencies_[row.profile];
+      spilling += urgency.vgprSpills > 0 || urgency.sgprSpills > 0 ? 1 : 0;
+      low += urgency.emptiness >= 0.75 ? 1 : 0;
+    }
+    std::string place =
+        files_.size() == 1 ? std::string(*files_.begin()) : counted(files_.size(), "file");
+    if (files_.empty()) place = "stored figures";
+    return fmt::format("{} in {}: {} with spills, {} at 25% occupancy or less. Those come first.",
+                       counted(rows_.size(), "kernel"), place, grouped(spilling), grouped(low));
+  }
+
+  std::string finish(const std::string& summary, std::vector<std::string> problems) {
+    const std::unordered_map<std::string_view, std::string> names = pooledNames();
+    std::vector<std::string> kernels;
     kernels.reserve(rows_.size());
-    for (const Row& row : rows_) kernels.emplace_back(row.json);
-    const std::string problem = jsonString(
-        "Part of the input could not be read, and is missing here. The command's messages name "
-        "it.");
+    for (const Row& row : rows_) {
+      kernels.push_back(fmt::format("[{},{},{},{}{}]", names.at(row.kernel->name()),
+                                    text(row.kernel->target()), text(row.kernel->file()),
+                                    row.profile,
+                                    row.launch != nullptr ? "," + launchJson(*row.launch) : ""));
+    }
+    for (std::string& problem : problems) problem = jsonString(problem);
     return fmt::format(
-        R"({{"summary":{},"problems":[{}],"kernels":{},"profiles":{},"curves":{},"texts":{}}})",
-        jsonString(summary()), complete ? "" : problem, array(kernels), array(profiles_),
-        array(curves_.items()), array(texts_.items()));
+        R"({{"summary":{},"problems":{},"kernels":{},"profiles":{},"curves":{},"texts":{}}})",
+        jsonString(summary), jsonArray(problems), jsonArray(kernels), jsonArray(profiles_),
+        jsonArray(curves_.items()), jsonArray(texts_.items()));
   }
 
  private:
   struct Row {
+    const LoadedKernel* kernel;
+    const TracedLaunch* launch;
     std::size_t profile;
     std::size_t position;
-    std::string json;
   };
 
   /// VGPR spills go to memory, so they come before SGPR spills; then the emptiest first.
@@ -121,124 +123,151 @@ class ReportBuilder {
 
   std::size_t text(std::string_view raw) { return texts_.add(jsonString(raw)); }
 
-  [[nodiscard]] std::string place() const {
-    if (files_.empty()) return "stored figures";
-    return files_.size() == 1 ? std::string(*files_.begin())
-                              : detail::counted(files_.size(), "file");
+  void note(std::vector<std::size_t>& lines, const std::string& label,
+            const std::string& sentence) {
+    if (!sentence.empty()) lines.push_back(text(label + ": " + sentence + "."));
   }
 
-  [[nodiscard]] std::string summary() const {
-    std::size_t spilling = 0;
-    std::size_t low = 0;
+  /// Each symbol's title and itself. Overloads share a title, so they get their parameters too.
+  std::unordered_map<std::string_view, std::string> pooledNames() {
+    std::unordered_map<std::string_view, int> uses;
+    for (const auto& [symbol, title] : titles_) ++uses[title];
+    std::unordered_map<std::string_view, std::string> names;
     for (const Row& row : rows_) {
-      const Urgency& urgency = urgencies_[row.profile];
-      spilling += urgency.vgprSpills > 0 || urgency.sgprSpills > 0 ? 1 : 0;
-      low += urgency.emptiness >= 0.75 ? 1 : 0;
+      const std::string_view symbol = row.kernel->name();
+      const auto [pooled, isNew] = names.try_emplace(symbol);
+      if (!isNew) continue;
+      std::string title = titles_.at(symbol);
+      if (uses.at(title) > 1) title = demangle(symbol);
+      const std::size_t start = detail::hasPrefix(title, "void ") ? 5 : 0;
+      const std::size_t titleIndex = text(title.substr(start));
+      pooled->second = fmt::format("{},{}", titleIndex, text(symbol));
     }
-    return fmt::format("{} in {}: {} with spills, {} at 25% occupancy or less. Those come first.",
-                       detail::counted(rows_.size(), "kernel"), place(), detail::grouped(spilling),
-                       detail::grouped(low));
+    return names;
   }
 
-  void addProfile(const Subject& subject) {
+  void addProfile(const Subject& subject, std::optional<int> block, bool isTraced) {
     const KernelAttributes& kernel = subject.kernel.attributes();
     Urgency urgency{kernel.vgprSpills.value_or(0), kernel.sgprSpills.value_or(0), 0};
     std::string figures;
     if (subject.device) {
-      const Assessment a(*subject.device, kernel, block_, dynamicShared_);
+      const Assessment a(*subject.device, kernel, block, dynamicShared_);
       urgency.emptiness = 1 - a.occupancy.fraction;
+      const std::size_t limiters =
+          text(a.occupancy.blocks > 0 ? detail::limitersText(a.occupancy) : "does not fit");
+      const std::string lines = notes(a, subject.kernel.stated(), isTraced);
       figures = fmt::format(
-          R"("block":{},"wavesPerSimd":{},"percent":{},"limiters":{},"notes":{},"plots":{})",
-          a.block, a.occupancy.wavesPerSimd, percent(a.occupancy),
-          text(a.occupancy.blocks > 0 ? detail::limitersText(a.occupancy) : "does not fit"),
-          notes(a), plots(a));
+          R"("block":{},"wavesPerSimd":{},"percent":{},"limiters":{},"notes":{},"plots":{}{})",
+          a.block, a.occupancy.wavesPerSimd, jsonPercent(a.occupancy.fraction), limiters, lines,
+          Plots(a, texts_, curves_).json(subject.kernel.stated().numRegs),
+          a.occupancy.exact ? "" : R"(,"inexact":true)");
     } else {
+      const std::size_t unknown = text("unknown");
       figures = fmt::format(
-          R"("block":null,"wavesPerSimd":null,"percent":null,"limiters":{},"notes":[{}],"plots":[])",
-          text("unknown"), text(fmt::format("The occupancy is unknown: {}.", subject.whyNoDevice)));
+          R"("block":{},"wavesPerSimd":null,"percent":null,"limiters":{},"notes":[{}],"plots":[])",
+          orNull(block), unknown,
+          text(fmt::format("The occupancy is unknown: {}.", subject.whyNoDevice)));
+    }
+    if (kernel.spillsAreLowerBound.value_or(false)) figures += R"(,"moreSpills":true)";
+    if (kernel.dynamicStack.value_or(false)) figures += R"(,"moreScratch":true)";
+
+    std::optional<std::size_t> shared;
+    if (subject.kernel.stated().sharedSizeBytes) {
+      const std::size_t dynamic = detail::dynamicSharedOf(kernel, dynamicShared_);
+      shared = kernel.sharedSizeBytes + std::min(dynamic, SIZE_MAX - kernel.sharedSizeBytes);
     }
     urgencies_.push_back(urgency);
     profiles_.push_back(fmt::format(
         R"({{"regs":{},"sgprs":{},"shared":{},"scratch":{},"vgprSpills":{},"sgprSpills":{},{}}})",
-        orNull(subject.kernel.amount("numRegs")), orNull(kernel.numSgprs),
-        orNull(subject.kernel.amount("sharedSizeBytes")),
+        orNull(subject.kernel.amount("numRegs")), orNull(kernel.numSgprs), orNull(shared),
         orNull(subject.kernel.amount("localSizeBytes")), orNull(kernel.vgprSpills),
         orNull(kernel.sgprSpills), figures));
   }
 
-  std::string notes(const Assessment& a) {
+  std::string notes(const Assessment& a, const detail::StatedFields& stated, bool isTraced) {
     std::vector<std::size_t> lines;
-    const auto note = [&](const std::string& label, const std::string& sentence) {
-      if (!sentence.empty()) lines.push_back(text(label + ": " + sentence + "."));
-    };
-    note(fmt::format("Block {}", a.block), a.verdict());
-    note("Uses", a.resources());
-    note("Spills", a.spills());
-    note("Next step", a.nextStep());
-    note("Headroom", detail::headroomText(a.advice, a.occupancy.unit));
-    note("Caveat", detail::caveatText(a.occupancy));
-    return array(lines);
+    note(lines, fmt::format("Block {}", a.block), a.verdict());
+    if (stated.numRegs) note(lines, "Uses", a.resources());
+    if (!isTraced && dynamicShared_ == 0 && a.dynamicShared > 0) {
+      note(lines, "Launch",
+           grouped(a.dynamicShared) +
+               " B of dynamic shared memory, which its files state, as Triton's do");
+    }
+    if (stated.maxThreadsPerBlock) note(lines, "Warning", a.unmetBound());
+    note(lines, "Spills", a.spills());
+    // A launch has its own advice, which knows whether more occupancy would be used.
+    if (!isTraced) note(lines, "Next step", a.nextStep());
+    if (stated.numRegs) note(lines, "Headroom", detail::headroomText(a.advice, a.occupancy.unit));
+    if (!isTraced) note(lines, "Assumes", a.assumptions());
+    note(lines, "Caveat", detail::caveatText(a.occupancy));
+    return jsonArray(lines);
   }
 
-  std::string plots(const Assessment& a) {
-    const detail::OccupancyModel model(a.target, a.kernel);
-    const auto point = [](auto x, const std::string& y) { return fmt::format("[{},{}]", x, y); };
-    const auto plot = [&](std::string_view title, const Curve& curve, bool limiter, auto now,
-                          const std::string& next) {
-      std::vector<std::string> steps;
-      steps.reserve(curve.size());
-      for (const auto& [upTo, occupancy] : curve) {
-        steps.push_back(fmt::format("[{},{},{}]", upTo, percent(occupancy), occupancy.blocks));
-      }
-      return fmt::format(R"({{"title":{},"curve":{},"limiter":{},"now":{},"next":{}}})",
-                         text(title), curves_.add(array(steps)), limiter,
-                         point(now, percent(a.occupancy)), next);
-    };
-
-    const NextStep step = a.advice.next.value_or(NextStep{});
-    Occupancy after;
-    after.fraction = static_cast<double>(step.blocks) *
-                     (step.blocks > 0 ? model.shape().wavesIn(a.block) : 0) /
-                     model.shape().waveSlots();
-    const std::optional<int> fuller = a.advice.fullerBlock;
-    const std::size_t shared = model.totalShared(a.dynamicShared);
-    const LimiterSet& limiters = a.occupancy.limiters;
-    const bool slots =
-        limiters.contains(Limiter::waveSlots) || limiters.contains(Limiter::blockSlots);
-    return fmt::format(
-        "[{},{},{}]",
-        plot("Threads per block", blockCurve(a.target, a.kernel, a.dynamicShared),
-             (slots && fuller) || limiters.empty(), a.block,
-             fuller ? point(*fuller, percent(model.at(*fuller, a.dynamicShared))) : "null"),
-        plot("VGPRs per thread", registerCurve(a.target, a.kernel, a.block, a.dynamicShared),
-             limiters.contains(Limiter::vgprs), model.usedVgprs(),
-             step.fewerVgprs > 0 ? point(model.usedVgprs() - step.fewerVgprs, percent(after))
-                                 : "null"),
-        plot("LDS bytes per block", sharedCurve(a.target, a.kernel, a.block),
-             limiters.contains(Limiter::sharedMemory), shared,
-             step.fewerSharedBytes > 0 ? point(shared - step.fewerSharedBytes, percent(after))
-                                       : "null"));
+  std::string launchJson(const TracedLaunch& launch) {
+    const Tally& tally = launch.tally;
+    const std::optional<Fill> filled = launch.filled();
+    std::string calls =
+        fmt::format("{}, with a grid of {} and a block of {}", counted(tally.calls, "call"),
+                    extentText(launch.grid), extentText(launch.block));
+    if (tally.timedCalls > 0) {
+      calls += fmt::format(", {} on average",
+                           durationText(tally.nanoseconds / static_cast<double>(tally.timedCalls)));
+    }
+    if (filled && launch.subject.device)
+      calls += "; fills " + fillText(*filled, *launch.subject.device);
+    std::vector<std::size_t> lines;
+    note(lines, "To gain", launchAdvice(launch));
+    note(lines, "Launch", calls);
+    return fmt::format(R"({{"time":{},"calls":{},"grid":{},"fill":{},"notes":{}}})",
+                       launch.timeShare ? jsonPercent(*launch.timeShare) : "null", tally.calls,
+                       launch.grid.volume(), filled ? jsonPercent(filled->fraction) : "null",
+                       jsonArray(lines));
   }
 
-  std::optional<int> block_;
   std::size_t dynamicShared_;
   Pool texts_;
   Pool curves_;
   Pool profileKeys_;
   std::vector<std::string> profiles_;
   std::vector<Urgency> urgencies_;
-  std::unordered_map<std::string_view, std::string> names_;
+  std::unordered_map<std::string_view, std::string> titles_;  ///< By symbol.
   std::set<std::string_view> files_;
   std::vector<Row> rows_;
 };
 
 }  // namespace
 
-std::string reportData(const Subjects& subjects, std::optional<int> block,
+std::string reportData(const Subjects& subjects, std::optional<Dim3> block,
                        std::size_t dynamicShared) {
-  ReportBuilder builder(block, dynamicShared);
-  for (const Subject& subject : subjects.all) builder.add(subject);
-  return builder.finish(subjects.status == exitFine);
+  ReportBuilder builder(dynamicShared);
+  const std::optional<int> threads =
+      block ? std::optional(detail::threadsIn(*block)) : std::nullopt;
+  for (const Subject& subject : subjects.all) builder.add(subject, threads);
+  builder.sortByUrgency();
+
+  std::vector<std::string> launch;
+  if (block) launch.push_back("a block of " + extentText(*block));
+  if (dynamicShared > 0)
+    launch.push_back(grouped(dynamicShared) + " B of dynamic shared memory (LDS)");
+  const std::string judged =
+      launch.empty() ? "" : " Each is judged with " + detail::listed(launch) + ".";
+  return builder.finish(builder.urgencySummary() + judged,
+                        problemsOf(subjects.loaded, subjects.status));
+}
+
+std::string reportData(const Trace& trace) {
+  ReportBuilder builder(0);
+  for (const TracedLaunch& launch : trace.launches) {
+    builder.add(launch.subject, detail::threadsIn(launch.block), &launch);
+  }
+  std::string summary = fmt::format(
+      "{}: {} The most time comes first. Occupancy and fill are ceilings, not measurements.",
+      trace.files.size() == 1 ? trace.files.front() : counted(trace.files.size(), "trace"),
+      trace.summary);
+  for (const std::string& note : trace.notes) summary += " " + note;
+  std::vector<std::string> problems = problemsOf(trace.binaries, trace.status);
+  problems.insert(problems.end(), trace.warnings.begin(), trace.warnings.end());
+  return builder.finish(summary, std::move(problems));
 }
 
 }  // namespace hipgauge::cli

@@ -1,4 +1,4 @@
-// The data that report.cpp writes into the page. A `Pooled` is an index into `Report.texts`.
+// The data that report_data.cpp writes into the page. A `Pooled` is an index into `Report.texts`.
 type Pooled = number;
 
 /** x, percent of wave slots, and blocks: the occupancy from the previous x, exclusive, to this. */
@@ -11,12 +11,15 @@ interface Plot {
   limiter: boolean;
   now: [number, number];
   next: [number, number] | null;
+  /** The other savings without which `next` is not reached. */
+  alsoNeeds?: string;
 }
 
-/** All that kernels with the same target and attributes share. Null is unknown. */
+/** All that kernels with the same target, attributes and block share. Null is unknown. */
 interface Profile {
   regs: number | null;
   sgprs: number | null;
+  /** Static and dynamic. */
   shared: number | null;
   scratch: number | null;
   vgprSpills: number | null;
@@ -27,11 +30,24 @@ interface Profile {
   limiters: Pooled;
   notes: Pooled[];
   plots: Plot[];
+  inexact?: true;
+  /** The spills, or the scratch, are only a lower bound. */
+  moreSpills?: true;
+  moreScratch?: true;
+}
+
+/** From a trace. `time` and `fill` are percentages. */
+interface Launch {
+  time: number | null;
+  calls: number;
+  grid: number;
+  fill: number | null;
+  notes: Pooled[];
 }
 
 interface Report {
   /** Demangled name, name in the binary, target, file and profile; those needing attention first. */
-  kernels: [Pooled, Pooled, Pooled, Pooled, number][];
+  kernels: [Pooled, Pooled, Pooled, Pooled, number, Launch?][];
   profiles: Profile[];
   curves: Point[][];
   texts: string[];
@@ -45,10 +61,13 @@ interface Kernel {
   target: string;
   file: string;
   profile: Profile;
+  launch?: Launch;
 }
 
 interface Column {
   title: string;
   value: (kernel: Kernel) => string | number | null;
   className: string;
+  /** What a cell shows, if that is not the value as it is. */
+  text?: (kernel: Kernel) => string;
 }

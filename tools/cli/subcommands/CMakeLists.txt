@@ -10,4 +10,5 @@ target_sources(hipgauge_cli PRIVATE
   remarks.cpp
   report.cpp
   sweep.cpp
+  trace.cpp
   why.cpp)

@@ -16,6 +16,7 @@ void addOccupancy(Program& program);
 void addRemarks(Program& program);
 void addReport(Program& program);
 void addSweep(Program& program);
+void addTrace(Program& program);
 void addWhy(Program& program);
 
 }  // namespace hipgauge::cli
