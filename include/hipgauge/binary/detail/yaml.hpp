@@ -162,6 +162,18 @@ class YamlReader {
     if (std::string_view("|>&*").find(peek()) != std::string_view::npos) {
       fail("YAML's anchors and folded text are not read");
     }
+    const std::string_view word = plain(inFlow);
+    if (const auto number = parseNumber(word); number && !isText) {
+      MsgpackWriter(out_).number(*number);
+    } else if ((word == "true" || word == "false") && !isText) {
+      out_ += word == "true" ? '\xc3' : '\xc2';
+    } else {
+      MsgpackWriter(out_).text(word);
+    }
+  }
+
+  /// Reads a scalar that has no quotes.
+  std::string_view plain(bool inFlow) {
     const std::size_t start = at_;
     std::size_t end = at_;
     while (peek() != '\n' && !sees(":")) {
@@ -170,14 +182,7 @@ class YamlReader {
       if (!isBlank(text_[at_++])) end = at_;
     }
     if (end == start) fail("expected a value");
-    const std::string_view word = text_.substr(start, end - start);
-    if (const auto number = parseNumber(word); number && !isText) {
-      MsgpackWriter(out_).number(*number);
-    } else if ((word == "true" || word == "false") && !isText) {
-      out_ += word == "true" ? '\xc3' : '\xc2';
-    } else {
-      MsgpackWriter(out_).text(word);
-    }
+    return text_.substr(start, end - start);
   }
 
   void quoted() {
