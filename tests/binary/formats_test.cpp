@@ -65,7 +65,7 @@ Fingerprints fingerprintsByCarving(const std::string& path) {
   const std::string magic = "\177ELF\2\1\1\100";
   std::vector<std::string> objects;
   for (auto at = file.find(magic); at != std::string::npos; at = file.find(magic, at + 1)) {
-    if (file[at + 8] == 0) continue;
+    if (file[at + 8] == 0 || file[at + 18] != '\xe0') continue;  // Older, or not for AMDGPU.
     objects.push_back(
         folder.write(std::to_string(at), file.substr(at, file.find(magic, at + 1) - at)));
   }
