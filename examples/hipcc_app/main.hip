@@ -28,10 +28,18 @@ int main() try {
   const DeviceArray<int> image(pixels);
   const DeviceArray<int> out(std::vector<int>(pixels.size(), 1000));
 
-  const auto kernel = hg::kernel(&edges<int>);
+  // Was: edges<<<dim3((width + 15) / 16, (height + 15) / 16), dim3(16, 16)>>>(...);
   const hg::Work work = hg::Work::items(width, height);
-  kernel.launch(kernel.selectLaunch(work), image.data(), out.data(), width, height);
+  hg::launch(&edges<int>, work, image.data(), out.data(), width, height);
+  const auto kernel = hg::kernel(&edges<int>);
   std::printf("%s\n%s\n", hg::demangle(kernel.name()).c_str(), kernel.explainLaunch(work).c_str());
+
+  // A kernel that runs for every frame can learn its launch from those calls.
+  for (int frame = 0; frame < 300; ++frame) {
+    hg::launch(&edges<int>, work.adaptive(), image.data(), out.data(), width, height);
+    mustSucceed(hipDeviceSynchronize());
+  }
+  std::puts(kernel.adaptiveReport(work).explanation.c_str());
 
   const std::vector<int> result = out.toHost();
   std::size_t correct = 0;

@@ -26,7 +26,8 @@ BOOST_AUTO_TEST_CASE(reduction) {
 }
 
 BOOST_AUTO_TEST_CASE(hipcc_app) {
-  BOOST_TEST(contains(outputOf({EXAMPLES_DIR "/hipcc_app"}, "edges"), "blocks of 64 x "));
+  const std::string output = outputOf({EXAMPLES_DIR "/hipcc_app"}, "edges");
+  BOOST_TEST((contains(output, "blocks of 64 x ") && contains(output, "(the model's pick)")));
 }
 
 BOOST_AUTO_TEST_CASE(flash_attention) {

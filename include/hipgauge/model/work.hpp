@@ -23,7 +23,7 @@ struct Captures {
   alignas(std::uint64_t) unsigned char bytes[32] = {};
 };
 
-/// Everything that a `Work` was told.
+/// Everything that a `Work` was told. `RecentLaunches` must tell every member apart.
 struct WorkSpec {
   std::uint64_t x = 1;
   std::uint64_t y = 1;

@@ -51,6 +51,7 @@ BOOST_AUTO_TEST_CASE(a_remembered_launch_serves_only_the_same_work) {
   const auto kernel = hg::kernel(freshIncrement());
   const Work base = Work::items(1 << 24).gridStride();
   std::size_t bytes = 0;
+  const std::uint32_t masks[] = {0xFFF, 0xFF};
   const Work works[] = {base,
                         Work::items(1 << 24),
                         Work::items(1 << 24, 1, 2).gridStride(),
@@ -63,6 +64,8 @@ BOOST_AUTO_TEST_CASE(a_remembered_launch_serves_only_the_same_work) {
                         base.blockAtMost(100).blockPowerOfTwo(),
                         base.deviceFraction(0.1),
                         base.multiprocessors(3),
+                        base.cuMask(&masks[0], 1),
+                        base.cuMask(&masks[1], 1),
                         base.costlyBlocks(),
                         base.uneven(),
                         base.policy(hg::LaunchPolicy::highestOccupancy)};

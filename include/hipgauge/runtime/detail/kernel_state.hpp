@@ -111,7 +111,8 @@ class KernelState : public ResolvedKernel {
     }
   }
 
-  void forgetOptIn() const noexcept { optedIn_.store(false); }
+  /// Returns whether there was one.
+  bool forgetOptIn() const noexcept { return optedIn_.exchange(false); }
 
   /// "kernel gemm<float>", safe to print.
   [[nodiscard]] std::string label() const {

@@ -31,9 +31,16 @@ inline void enqueue(const KernelState& kernel, const LaunchConfig& config, hipSt
   if (usageSwitch().load(std::memory_order_relaxed)) reportUsage(kernel, config);
 
   const PendingError pending;
-  const hipError_t status = cooperative
-                                ? kernel.function.launchCooperative(config, stream, arguments)
-                                : kernel.function.launch(config, stream, arguments, extra);
+  const auto send = [&] {
+    return cooperative ? kernel.function.launchCooperative(config, stream, arguments)
+                       : kernel.function.launch(config, stream, arguments, extra);
+  };
+  hipError_t status = send();
+  if (onNvidia && status == hipErrorInvalidValue && kernel.forgetOptIn()) {
+    succeeded(status);  // A device reset has undone the opt-in.
+    kernel.allowShared(config.dynamicSharedBytes);
+    status = send();
+  }
   if (status != hipSuccess) failHip(status, kernel.label() + ": launching " + configText(config));
 }
 

@@ -19,7 +19,7 @@ constexpr std::uint64_t kindOf(const WorkSpec& spec) noexcept {
                 at(0, spec.mapping) | at(4, spec.policy) | at(8, spec.byRows) |
                     at(9, spec.powerOfTwo) | at(10, spec.costlyBlocks) | at(11, spec.uneven) |
                     at(12, spec.invalid) | at(13, spec.hasSharedFunction) |
-                    at(14, spec.hasSharedPlainFunction));
+                    at(14, spec.hasSharedPlainFunction) | at(15, spec.maskShares.known));
 }
 
 constexpr std::uint64_t constraintsOf(const WorkSpec& spec) noexcept {
@@ -57,9 +57,9 @@ class RecentLaunches {
 
   /// `config` has passed the checks, and is what `work` will always get.
   void keep(const Work& work, const LaunchConfig& config) noexcept {
-    // A function's answers may change, and so may a stream's mask.
+    // A slot has no room for a function or a mask, and a persistent grid reads its stream's.
     const WorkSpec& spec = workSpec(work);
-    if (spec.hasSharedFunction || spec.hasSharedPlainFunction ||
+    if (spec.hasSharedFunction || spec.hasSharedPlainFunction || spec.maskShares.known ||
         spec.mapping == Mapping::persistent || config.grid.volume() == 0) {
       return;
     }

@@ -135,7 +135,11 @@ class Learner final : public Learned {
       // Once the last sample is in, the GPU may be idle, and events would also time the host.
       const bool drained = collect();
       bucket->leader = bucket->options[bucket->race.leader()];
-      if (!drained) plan.sample = takeSample(call, *bucket);
+      if (drained) {
+        bucket->race.rest();
+      } else {
+        plan.sample = takeSample(call, *bucket);
+      }
       if (bucket->race.isOver()) {
         bucket->state.store(bucket->race.wasAbandoned() ? AdaptiveState::off
                                                         : AdaptiveState::settled);

@@ -38,6 +38,9 @@ class Race {
     return queue_[--queued_];
   }
 
+  /// A call went untimed without asking `next()`.
+  void rest() noexcept { justTimed_ = false; }
+
   /// Whether the baseline is over, and the race waits for `begin()`.
   [[nodiscard]] bool needsSearch() const noexcept {
     return stage_ == Stage::baseline && queued_ + pending_ == 0;
