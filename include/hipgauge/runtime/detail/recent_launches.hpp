@@ -33,7 +33,7 @@ inline std::uint64_t fractionOf(const WorkSpec& spec) noexcept {
   return bits;
 }
 
-/// A kernel's last few launches, by their work. Applications repeat their sizes, and choosing and
+/// A kernel's recent launches, by their work. Applications repeat their sizes, and choosing and
 /// checking a launch again would cost a few percent of the time that HIP takes to queue it.
 /// Threads share it with no lock: a reader that meets a writer finds nothing.
 class RecentLaunches {
@@ -90,7 +90,7 @@ class RecentLaunches {
     Word config[4] = {};
   };
 
-  static constexpr unsigned slotBits = 3;
+  static constexpr unsigned slotBits = 5;
   static constexpr unsigned missesPerWrite = 7;
 
   static std::uint64_t read(const Word& word) noexcept {

@@ -26,7 +26,7 @@ struct Bucket {
   [[gnu::cold]] int nextEntrant(const AdaptiveCall& call) {
     if (race.needsSearch()) {
       std::vector<Candidate> candidates;
-      call.list(race.candidatesWanted(), candidates, listed);
+      call.list(options[0], race.candidatesWanted(), candidates, listed);
       const auto start = call.work != nullptr ? Search::Start::listed : Search::Start::rated;
       race.begin(Search(stateOf(call.kernelOf(leader.variant)).spec, candidates, start));
     }

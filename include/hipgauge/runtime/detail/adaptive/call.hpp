@@ -56,8 +56,8 @@ class AdaptiveCall {
   [[nodiscard]] virtual LaunchConfig launchOf(const Option& option) const = 0;
   [[nodiscard]] virtual Option modelsPick() const = 0;
   [[nodiscard]] virtual Option optionOf(const LaunchConfig& config) const { return {config.block}; }
-  /// About `most` launches worth timing, the model's pick first, each in both forms.
-  virtual void list(std::size_t most, std::vector<Candidate>& candidates,
+  /// About `most` launches worth timing, `pick` first, each in both forms.
+  virtual void list(const Option& pick, std::size_t most, std::vector<Candidate>& candidates,
                     std::vector<Option>& options) const = 0;
   /// The variant's name; empty for a single kernel.
   [[nodiscard]] virtual std::string nameOf(std::size_t /*variant*/) const { return {}; }

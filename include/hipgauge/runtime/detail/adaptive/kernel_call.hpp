@@ -48,7 +48,8 @@ class KernelCall final : public AdaptiveCall {
 
   [[nodiscard]] Option modelsPick() const override { return {}; }
 
-  [[gnu::cold]] void list(std::size_t most, std::vector<Candidate>& candidates,
+  [[gnu::cold]] void list(const Option& /*pick*/, std::size_t most,
+                          std::vector<Candidate>& candidates,
                           std::vector<Option>& options) const override {
     candidates = launchCandidates(state_.spec, state_.planning, *work, most);
     options = std::vector<Option>(candidates.size());

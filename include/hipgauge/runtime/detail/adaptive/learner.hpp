@@ -214,7 +214,11 @@ class Learner final : public Learned {
 
   /// Hands the finished samples to their races. Returns whether that took the last ones.
   [[gnu::cold]] bool collect() {
-    if (inFlightCount_ == 0 || (callsToSkip_ > 0 && callsToSkip_-- > 0)) return false;
+    if (inFlightCount_ == 0) return false;
+    if (callsToSkip_ > 0) {
+      --callsToSkip_;
+      return false;
+    }
     const RelaxedCapture relaxed;
     const PendingError pending;
     int kept = 0;

@@ -105,7 +105,7 @@ class Race {
   // These times are between events, which add one or two.
   static constexpr double shortMicroseconds = 50;
   static constexpr double briefMicroseconds = 12;
-  static constexpr double hiddenMicroseconds = 8;
+  static constexpr double hiddenMicroseconds = 6.5;
   static constexpr std::size_t hiddenCandidates = 3;
   static constexpr std::size_t briefCandidates = 16;
   static constexpr double fewestTrials = 5;
@@ -113,7 +113,6 @@ class Race {
   static constexpr double mostTrials = 24;
   static constexpr double sensitiveGain = 0.15;  ///< Finding this much doubles the survey.
   static constexpr double mostLost = 20;         ///< By slow candidates, in calls of the pick.
-  static constexpr int mostSurveyed = 4;         ///< At once, so that the search can learn.
 
   static constexpr double leastGain = 0.2;  ///< In microseconds. Events cannot tell less.
   static constexpr double leastHiddenGain = 1;
@@ -154,8 +153,10 @@ class Race {
     const double trials =
         lesser(greater(trialsPerMicrosecond * pick().fastest(), fewestTrials), mostTrials) *
         (sensitive ? 2 : 1);
-    if (!search_ || pending_ >= mostSurveyed || entrantCount_ > trials ||
-        entrantCount_ == mostEntrants || lost_ > mostLost) {
+    // Few at once, so that the search learns, and a very slow kind of launch is not repeated.
+    const int atOnce = 2 + entrantCount_ / 8;
+    if (!search_ || pending_ >= atOnce || entrantCount_ > trials || entrantCount_ == mostEntrants ||
+        lost_ > mostLost) {
       return;
     }
     if (const std::optional<std::size_t> candidate = search_->next()) {

@@ -5,6 +5,7 @@
 #include <hipgauge/runtime/detail/launch_checks.hpp>
 #include <hipgauge/runtime/detail/variant_set.hpp>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace hipgauge::detail {
@@ -50,11 +51,15 @@ class VariantCall final : public AdaptiveCall {
   [[nodiscard]] Option modelsPick() const override { return {0, 0, variants_.select().variant}; }
 
   /// All of them, since they are listed already.
-  void list(std::size_t /*most*/, std::vector<Candidate>& candidates,
+  void list(const Option& pick, std::size_t /*most*/, std::vector<Candidate>& candidates,
             std::vector<Option>& options) const override {
     for (const VariantReport& report : ranking()) {
       candidates.push_back({kernelOf(report.variant).attributes(), report.config});
       options.push_back({0, 0, report.variant});
+      // The pick is that of the bucket's first problem, which may have ranked them otherwise.
+      if (report.variant != pick.variant) continue;
+      std::swap(candidates.front(), candidates.back());
+      std::swap(options.front(), options.back());
     }
   }
 
