@@ -169,6 +169,10 @@ BOOST_AUTO_TEST_CASE(following_the_advice_ends_the_spills_and_is_named_a_trade) 
   expectAbsent(outcome, {"fewer VGPRs"});
   expect(runCli({"diff", baseline, "-"}, {bounded}), 0, {"a trade: the spills are gone"});
   expect(runCli({"diff", "-", baseline}, {bounded}), 0, {"a trade: more waves, for more spills"});
+
+  expect(on(bounded, {"check", "--baseline", baseline, "--update"}), 0);
+  expect(on(spillingCode(), {"check", "--baseline", baseline}), 1,
+         {"fix: with the default launch bound", "a trade: more waves, for more spills"});
 }
 
 BOOST_AUTO_TEST_CASE(the_cause_is_what_the_source_did) {

@@ -281,7 +281,8 @@ BOOST_AUTO_TEST_CASE(nor_does_a_listing_a_thin_archive_or_a_library_with_a_kerne
   fs::remove(folder + "/spill.s");
 
   const std::string member = write("outside/spill.o", spillingCode());
-  runOrThrow({HIPGAUGE_LLVM_BIN "/llvm-ar", "rc", "--thin", folder + "/thin.a", member});
+  runOrThrow(
+      {std::string(HIPGAUGE_LLVM_BIN) + "/llvm-ar", "rc", "--thin", folder + "/thin.a", member});
   expect(check(), 1, {"FAIL spiller"});
   fs::remove(folder + "/thin.a");
 

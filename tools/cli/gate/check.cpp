@@ -165,9 +165,11 @@ class Checker {
   static std::string regressionFix(Figure figure, const KernelRecord& kernel, const Limits& limits,
                                    const Figures& before, const Figures& now) {
     const std::string trade = tradeText(before, now);
-    if (!trade.empty()) return trade + ". Time both, and if this is faster accept it with --update";
-    return fixFor(figure, kernel, limits.blockSize(), before[figure].value_or(0),
-                  worsening(figure, before[figure], now[figure]));
+    std::string accept = trade + ". Time both, and if this is faster accept it with --update";
+    if (!trade.empty() && figure == Figure::wavesPerSimd) return accept;
+    const std::string fix = fixFor(figure, kernel, limits.blockSize(), before[figure].value_or(0),
+                                   worsening(figure, before[figure], now[figure]));
+    return trade.empty() ? fix : fix + ". Against the baseline this is " + accept;
   }
 
   /// Changing a template argument renames a kernel, which must not be a way past the gate.

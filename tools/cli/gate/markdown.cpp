@@ -48,6 +48,20 @@ std::string kernelCells(const KernelUsage& kernel) {
   return "| " + codeCell(demangle(kernel.name)) + " | " + codeCell(kernel.target) + " | ";
 }
 
+/// The `why` command for the first failure that has one.
+std::string whyHint(const CheckReport& report) {
+  constexpr std::size_t longest = 4000;
+  for (std::size_t i = 0; i < report.failureCount; ++i) {
+    const std::string command = whyCommand(report.entries[i]);
+    if (command.empty()) continue;
+    // Indented, so that nothing in the line can end the block.
+    return "\nFor the source lines behind a failure:\n\n    " +
+           (command.size() > longest ? "hipgauge why PATH --kernel NAME" : printable(command)) +
+           "\n";
+  }
+  return {};
+}
+
 }  // namespace
 
 std::string markdownOf(const CheckReport& report) {
@@ -69,17 +83,7 @@ std::string markdownOf(const CheckReport& report) {
   std::string text = "### hipgauge " + summaryText(report) + "\n\n" + report.files.text() + ".\n";
   for (const std::string& assumption : report.assumptions) text += "Assumes " + assumption + ".\n";
   text += markdownTable("| Kernel | Target | Finding | Fix |", report.entries.size(), row);
-  for (std::size_t i = 0; i < report.failureCount; ++i) {
-    const std::string command = whyCommand(report.entries[i]);
-    if (command.empty()) continue;
-    // No line of a block that is indented can end it.
-    constexpr std::size_t longestCommand = 4000;
-    return text + "\nFor the source lines behind a failure:\n\n    " +
-           (command.size() > longestCommand ? "hipgauge why PATH --kernel NAME"
-                                            : printable(command)) +
-           "\n";
-  }
-  return text;
+  return text + whyHint(report);
 }
 
 std::string markdownOf(const Diff& diff, const std::array<Coverage, 2>& files) {

@@ -22,7 +22,7 @@ struct FunctionCode {
   Bytes instructions;
 };
 
-/// The code object of a kernel. Reading a table touches no instruction, so this goes back to the
+/// The code object of a kernel. Reading a table keeps no instruction, so this goes back to the
 /// file for them, and decompresses them if need be.
 class MachineCode {
  public:
