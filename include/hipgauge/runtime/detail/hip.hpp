@@ -130,8 +130,9 @@ inline hipError_t createTimingEvent(hipEvent_t* event) {
 
 /// Whether work sent to `stream` would touch a capture. That includes the null stream while a
 /// stream that synchronises with it is capturing, which HIP 5.2 cannot tell.
-inline bool isCapturing(hipStream_t stream) {
-  const PendingError pending;
+/// The call can fail, so it needs a `PendingError`; a caller that has one saves the time of
+/// another.
+inline bool isCapturing(hipStream_t stream, const PendingError& /*kept*/ = PendingError()) {
   hipStreamCaptureStatus capture = hipStreamCaptureStatusNone;
 #if HIPGAUGE_DETAIL_NVIDIA  // HIP 5.2 wraps this call only for nvcc.
   const hipError_t status = hipCUDAErrorTohipError(cudaStreamIsCapturing(stream, &capture));

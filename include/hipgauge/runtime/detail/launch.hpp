@@ -25,12 +25,12 @@ inline void enqueue(const KernelState& kernel, const LaunchConfig& config, hipSt
                     void** arguments, void** extra, bool cooperative) {
   stream = streamMeant(stream);
   checkPerThreadStream(kernel, stream, cooperative);
-  checkCapture(kernel, stream, cooperative);
+  const PendingError pending;
+  checkCapture(kernel, stream, cooperative, pending);
   if (cooperative) checkCooperative(kernel, config);
   kernel.allowShared(config.dynamicSharedBytes);
   if (usageSwitch().load(std::memory_order_relaxed)) reportUsage(kernel, config);
 
-  const PendingError pending;
   const auto send = [&] {
     return cooperative ? kernel.function.launchCooperative(config, stream, arguments)
                        : kernel.function.launch(config, stream, arguments, extra);

@@ -117,14 +117,15 @@ inline void checkPerThreadStream(const KernelState& kernel, hipStream_t stream, 
 }
 
 /// Refuses a launch that AMD's runtime would run at once in spite of a capture.
-inline void checkCapture(const KernelState& kernel, hipStream_t stream, bool cooperative) {
+inline void checkCapture(const KernelState& kernel, hipStream_t stream, bool cooperative,
+                         const PendingError& kept) {
   if (onNvidia) return;
   const bool fromModule = kernel.function.handle != nullptr;
   const bool uncaptured = cooperative
                               ? (fromModule ? amdRuntimeBefore(7, 2) : amdRuntimeBefore(6, 4))
                               : fromModule && amdRuntimeBefore(5, 6);
   const bool wouldRun = stream == nullptr || uncaptured;
-  if (!wouldRun || !isCapturing(stream)) return;
+  if (!wouldRun || !isCapturing(stream, kept)) return;
   if (stream == nullptr) {
     kernel.fail(
         ErrorCode::invalidLaunch,
