@@ -19,6 +19,8 @@ const TempDir& folder() {
   return shared;
 }
 
+std::string llvmTool(const std::string& name) { return HIPGAUGE_LLVM_BIN "/" + name; }
+
 /// The `why` of each kernel, by its name.
 json explain(const std::string& file, const std::string& pattern = "*") {
   const Outcome outcome = runCli({"why", file, "--kernel", pattern, "--json"});
@@ -33,9 +35,9 @@ json explain(const std::string& file, const std::string& pattern = "*") {
 
 std::string assemble(const std::string& listing, const std::string& target,
                      const std::string& features = "") {
-  runOrThrow({HIPGAUGE_LLVM_BIN "/llvm-mc", "-triple=amdgcn-amd-amdhsa", "-mcpu=" + target,
+  runOrThrow({llvmTool("llvm-mc"), "-triple=amdgcn-amd-amdhsa", "-mcpu=" + target,
               "-mattr=" + features, "-filetype=obj", listing, "-o", listing + ".o"});
-  runOrThrow({HIPGAUGE_LLVM_BIN "/ld.lld", "-shared", listing + ".o", "-o", listing + ".co"});
+  runOrThrow({llvmTool("ld.lld"), "-shared", listing + ".o", "-o", listing + ".co"});
   return listing + ".co";
 }
 
@@ -198,7 +200,18 @@ BOOST_AUTO_TEST_CASE(lanes_that_are_switched_off_keep_their_values) {
        {"1: HERE" + write + "s_cbranch_scc1 1b", 0},
        {"1: v_mov_b32 v10, v8; HERE s_cbranch_scc1 1b", 2},
        {"s_cbranch_scc1 1f;" + write + "1:", 1},
-       {"s_load_dwordx2 s[4:5], s[0:1], 0;" + end, 1, true}});
+       // The mask is lost, so the branch is all there is to go by.
+       {begin + "s_cbranch_execz 1f;" + write + "1: s_load_dwordx2 s[4:5], s[0:1], 0;" + end, 1,
+        true}});
+}
+
+BOOST_AUTO_TEST_CASE(far_branches_are_followed) {
+  const std::string jump =
+      "s_addc_u32 s5, s5, 0; s_setpc_b64 s[4:5]; v_mov_b32 v10, v8; v_mov_b32 v10, v9";
+  expectCarried("gfx900",
+                {{"s_getpc_b64 s[4:5]; s_add_u32 s4, s4, 20;" + jump, 1},
+                 {"s_getpc_b64 s[4:5]; s_add_i32 s6, 20, 4; s_add_u32 s4, s4, s6;" + jump, 1},
+                 {jump, 2, true}});
 }
 
 BOOST_AUTO_TEST_CASE(the_peak_has_its_lines_and_its_distance_from_the_next_step) {
@@ -299,7 +312,7 @@ BOOST_AUTO_TEST_CASE(calls_are_followed_even_when_stripped) {
   BOOST_TEST(!why.at("estimate").get<bool>());
 
   const std::string stripped = folder() / "stripped.co";
-  runOrThrow({HIPGAUGE_LLVM_BIN "/llvm-strip", compiled("gfx1201"), "-o", stripped});
+  runOrThrow({llvmTool("llvm-strip"), compiled("gfx1201"), "-o", stripped});
   const json bare = explain(stripped, "caller").at("caller");
   BOOST_TEST(numberAt(bare, "/peakLiveVgprs") == numberAt(why, "/peakLiveVgprs"));
   BOOST_TEST((byDepth(bare.at("scratch"), "spill") == byDepth(why.at("scratch"), "spill")));
@@ -332,7 +345,7 @@ BOOST_AUTO_TEST_CASE(a_missing_tool_is_named) {
   const RunOptions only{{}, {"HIPGAUGE_LLVM_BIN=" + tools.path()}};
   const Words words{"why", compiled("gfx942"), "-k", "nested"};
   expect(runCli(words, only), 2, {"llvm-objdump was not found: install", "B scratch"});
-  std::filesystem::create_symlink(HIPGAUGE_LLVM_BIN "/llvm-objdump", tools / "llvm-objdump");
+  std::filesystem::create_symlink(llvmTool("llvm-objdump"), tools / "llvm-objdump");
   expect(runCli(words, only), 0, {"llvm-symbolizer was not found: install", "Address"});
 }
 

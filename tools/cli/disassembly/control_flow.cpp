@@ -1,6 +1,7 @@
 #include "disassembly/control_flow.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <utility>
 
@@ -11,44 +12,68 @@ namespace {
 class CodeAddresses {
  public:
   [[nodiscard]] std::optional<std::uint64_t> in(const Operand& operand) const {
-    return operand.isScalar() ? at(operand.first) : std::nullopt;
+    const std::optional<Value> value = valueOf(operand);
+    if (!value || !value->isAddress) return std::nullopt;
+    return value->bits;
   }
 
   void step(const Instruction& instruction) {
     const std::optional<std::size_t> slot = instruction.laneSlot();
     const Operand& result = instruction.scalarResult;
-    if (slot && !result.isScalar()) return set(*slot, in(instruction.operand(1)));
+    if (slot && !result.isScalar()) return set(*slot, valueOf(instruction.operand(1)));
     if (!result.isScalar()) return;
-    const std::optional<std::uint64_t> value = slot ? at(*slot) : computed(instruction);
+    const std::optional<Value> value = slot ? at(*slot) : computed(instruction);
     for (std::size_t i = 1; i < result.count; ++i) known_.erase(result.first + i);
     set(result.first, value);
   }
 
+  /// Forgets what is different on another path to the same place.
+  void intersect(const CodeAddresses& other) {
+    for (auto entry = known_.begin(); entry != known_.end();) {
+      const std::optional<Value> theirs = other.at(entry->first);
+      entry = theirs && theirs->bits == entry->second.bits ? std::next(entry) : known_.erase(entry);
+    }
+  }
+
  private:
-  [[nodiscard]] std::optional<std::uint64_t> at(std::size_t location) const {
+  struct Value {
+    std::uint64_t bits = 0;
+    bool isAddress = false;
+  };
+
+  [[nodiscard]] std::optional<Value> at(std::size_t location) const {
     const auto found = known_.find(location);
     return found != known_.end() ? std::optional(found->second) : std::nullopt;
   }
 
-  void set(std::size_t location, std::optional<std::uint64_t> value) {
+  [[nodiscard]] std::optional<Value> valueOf(const Operand& operand) const {
+    if (!operand.isNumber()) return operand.isScalar() ? at(operand.first) : std::nullopt;
+    // A code object is under 2 GiB, so the low word's sign gives the high word.
+    const std::int64_t extended = static_cast<std::int32_t>(operand.number);
+    return Value{static_cast<std::uint64_t>(extended), false};
+  }
+
+  void set(std::size_t location, std::optional<Value> value) {
     known_.erase(location);
     if (value) known_.emplace(location, *value);
   }
 
-  [[nodiscard]] std::optional<std::uint64_t> computed(const Instruction& instruction) const {
-    if (instruction.startsWith({"s_getpc"})) return instruction.address + 4;
-    const std::optional<std::uint64_t> base = in(instruction.operand(1));
-    if (!base || instruction.startsWith({"s_mov_b"})) return base;
-    if (!instruction.operand(2).isNumber()) return std::nullopt;
-    // A code object is under 2 GiB, so the low word's sign gives the high word.
-    const auto offset = static_cast<std::uint64_t>(
-        std::int64_t{static_cast<std::int32_t>(instruction.operand(2).number)});
-    if (instruction.startsWith({"s_add_u32", "s_add_co_u32"})) return *base + offset;
-    if (instruction.startsWith({"s_sub_u32", "s_sub_co_u32"})) return *base - offset;
+  [[nodiscard]] std::optional<Value> computed(const Instruction& instruction) const {
+    if (instruction.startsWith({"s_getpc"})) return Value{instruction.address + 4, true};
+    const std::optional<Value> a = valueOf(instruction.operand(1));
+    if (!a || instruction.startsWith({"s_mov_b"})) return a;
+    if (instruction.name == "s_abs_i32") return Value{std::min(a->bits, 0 - a->bits), false};
+    const std::optional<Value> b = valueOf(instruction.operand(2));
+    if (!b || !instruction.nameHas({"_u32", "_i32"}) || instruction.nameHas({"_ci_"})) {
+      return std::nullopt;
+    }
+    const bool isAddress = a->isAddress != b->isAddress;
+    if (instruction.startsWith({"s_add_"})) return Value{a->bits + b->bits, isAddress};
+    if (instruction.startsWith({"s_sub_"})) return Value{a->bits - b->bits, isAddress};
     return std::nullopt;
   }
 
-  std::map<std::size_t, std::uint64_t> known_;
+  std::map<std::size_t, Value> known_;
 };
 
 /// How an instruction ends its block.
@@ -106,18 +131,35 @@ void connect(Function& function, std::size_t index, const Exit& exit,
   if (fallsThrough && index + 1 < function.blocks.size()) block.next = index + 1;
 }
 
-void findBlocks(Function& function) {
-  const std::vector<Instruction>& code = function.code;
+/// One for each instruction. It takes one pass: an address that is set in a loop is used there too.
+std::vector<Exit> findExits(const std::vector<Instruction>& code) {
   std::vector<Exit> exits;
-  std::vector<bool> starts(code.size() + 1);
-  starts[0] = true;
   CodeAddresses addresses;
+  std::map<std::uint64_t, CodeAddresses> atTargets;
   for (const Instruction& in : code) {
+    if (const auto branched = atTargets.extract(in.address)) {
+      const Exit::Kind before = exits.back().kind;
+      if (before == Exit::Kind::jump || before == Exit::Kind::end) addresses = branched.mapped();
+      addresses.intersect(branched.mapped());
+    }
     const Exit& exit = exits.emplace_back(exitOf(in, addresses));
     addresses.step(in);
-    if (exit.kind != Exit::Kind::none) starts[exits.size()] = true;
-    if (const std::optional<std::size_t> target = indexAt(code, exit.target))
-      starts[*target] = true;
+    if (exit.kind != Exit::Kind::call && exit.target && *exit.target > in.address) {
+      atTargets.try_emplace(*exit.target, addresses).first->second.intersect(addresses);
+    }
+  }
+  return exits;
+}
+
+void findBlocks(Function& function) {
+  const std::vector<Instruction>& code = function.code;
+  const std::vector<Exit> exits = findExits(code);
+  std::vector<bool> starts(code.size() + 1);
+  starts[0] = true;
+  for (std::size_t i = 0; i < code.size(); ++i) {
+    if (exits[i].kind != Exit::Kind::none) starts[i + 1] = true;
+    const std::optional<std::size_t> target = indexAt(code, exits[i].target);
+    if (target) starts[*target] = true;
   }
   std::vector<std::size_t> blockOf;
   for (std::size_t i = 0; i < code.size(); ++i) {

@@ -135,6 +135,13 @@ Wait follow(const Function& function, std::size_t origin, const Lane& off) {
       }
     }
   }
+  // If the mask was lost, they go where the wave goes when no lane is left.
+  if (wait.resumptions.empty() && function.blocks[origin].next) {
+    const std::optional<std::size_t> skip = function.blocks[origin + 1].taken;
+    if (skip && function.last(origin + 1).startsWith({"s_cbranch_execz"})) {
+      wait.resumptions.push_back({*skip, false});
+    }
+  }
   return wait;
 }
 

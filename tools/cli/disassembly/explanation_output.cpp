@@ -128,11 +128,15 @@ std::string peakText(const Subject& subject, const Explanation& why) {
   const KernelAttributes& kernel = subject.kernel.attributes();
   std::string text = (why.doubts.empty() ? "" : "about ") + counted(why.peak, "VGPR") + " live";
   if (why.agprsAtPeak > 0) text += " (with " + counted(why.agprsAtPeak, "AGPR") + ")";
-  text += fmt::format(", of {} in use", kernel.numRegs);
+  // Hand-written metadata can understate the registers.
+  text += why.peak > kernel.numRegs && kernel.allocatedVgprs
+              ? fmt::format(", of {} allocated", *kernel.allocatedVgprs)
+              : fmt::format(", of {} in use", kernel.numRegs);
   if (kernel.vgprSpills > 0) text += " (spilled values are not counted)";
   const std::optional<RegisterStep> step = registerStep(subject);
   if (!step) return text;
   const int over = why.peak - step->registers;
+  if (over <= 0 && kernel.vgprSpills > 0) return text;
   const std::string budget = fmt::format("the {} that allow {} per SIMD", step->registers,
                                          counted(step->wavesPerSimd, "wave"));
   return over > 0 ? fmt::format("{}; {} over {}", text, over, budget)
