@@ -128,7 +128,7 @@ BOOST_AUTO_TEST_CASE(every_call_launches_once_within_its_constraints_and_then_ti
   });
   BOOST_TEST((simulated() ? packets.size() == 500 : values.toHost() == std::vector<int>(n, 500)));
   for (std::size_t i = 0; i < packets.size(); ++i) {
-    const unsigned block = packets[i].block.x;
+    const std::size_t block = packets[i].block.x;
     BOOST_TEST((block == told[i].block.x && packets[i].threads.x == block * told[i].grid.x));
     BOOST_TEST((block % 96 == 0 && block <= 700 && packets[i].sharedBytes == 8 * block));
     BOOST_TEST(packets[i].argumentAt<int*>(0) == values.data());
@@ -244,10 +244,11 @@ BOOST_AUTO_TEST_CASE(a_capture_takes_the_leader_and_survives_learning_on_another
     for (int i = 0; i < 3; ++i) call(stream);  // These samples are read during the capture.
     mustSucceed(hipStreamSynchronize(stream));
     const hg::LaunchConfig leader = report().config;
-    BOOST_TEST(nodesOfCapture(stream, [&] {
-                 for (int i = 0; i < 2; ++i) BOOST_TEST((call(stream) == leader));
-                 for (int i = 0; i < 4; ++i) call(other);
-               }) == 2U);
+    const auto onBothStreams = [&] {
+      for (int i = 0; i < 2; ++i) BOOST_TEST((call(stream) == leader));
+      for (int i = 0; i < 4; ++i) call(other);
+    };
+    BOOST_TEST(nodesOfCapture(stream, onBothStreams) == 2U);
   }
   BOOST_TEST((report().state == AdaptiveState::settled));
 }

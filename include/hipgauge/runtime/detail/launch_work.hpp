@@ -3,7 +3,6 @@
 #include <hipgauge/runtime/detail/kernel_state.hpp>
 #include <hipgauge/runtime/detail/launch.hpp>
 #include <hipgauge/runtime/detail/planning.hpp>
-#include <hipgauge/runtime/untyped_kernel.hpp>
 
 namespace hipgauge::detail {
 
@@ -38,11 +37,11 @@ inline bool launchAgain(const KernelState& kernel, const Work& work, hipStream_t
 }
 
 /// Chooses a launch and queues it. The kernel's device must be current, and the stream's.
-inline LaunchConfig launchWork(const UntypedKernel& kernel, const Work& work, hipStream_t stream,
+inline LaunchConfig launchWork(const KernelState& kernel, const Work& work, hipStream_t stream,
                                void** arguments) {
   LaunchConfig config;
-  if (launchAgain(stateOf(kernel), work, stream, arguments, config)) return config;
-  return launchNewWork(stateOf(kernel), work, stream, arguments);
+  if (launchAgain(kernel, work, stream, arguments, config)) return config;
+  return launchNewWork(kernel, work, stream, arguments);
 }
 
 }  // namespace hipgauge::detail

@@ -7,10 +7,10 @@
 
 namespace hipgauge::detail {
 
-/// Calls `Send` with the function's kernel on the stream's device, which is current meanwhile.
-template <auto Send>
-LaunchConfig launchOnItsDevice(const void* address, const Work& work, hipStream_t stream,
-                               void** arguments) {
+/// Calls `send` with the function's kernel on the stream's device, which is current meanwhile.
+template <class Send>
+LaunchConfig launchOnItsDevice(const void* address, [[maybe_unused]] hipStream_t stream,
+                               const Send& send) {
   static const bool severalGpus = Device::count() != 1;
   int current = 0;
   if (severalGpus) checkHip(hipGetDevice(&current), "finding a GPU");
@@ -21,19 +21,23 @@ LaunchConfig launchOnItsDevice(const void* address, const Work& work, hipStream_
   }
 #endif
   const UntypedKernel& kernel = FunctionRegistry::kernelAt(address, ordinal);
-  if (ordinal == current) return Send(kernel, work, stream, arguments);
+  if (ordinal == current) return send(kernel);
   const DeviceScope scope(ordinal);
-  return Send(kernel, work, stream, arguments);
+  return send(kernel);
 }
 
 HIPGAUGE_DETAIL_INLINE LaunchConfig launchGlobalFunction(const void* address, const Work& work,
                                                          hipStream_t stream, void** arguments) {
-  return launchOnItsDevice<launchWork>(address, work, stream, arguments);
+  return launchOnItsDevice(address, stream, [&](const UntypedKernel& kernel) {
+    return launchWork(stateOf(kernel), work, stream, arguments);
+  });
 }
 
 HIPGAUGE_DETAIL_INLINE LaunchConfig learnFromGlobalFunction(const void* address, const Work& work,
                                                             hipStream_t stream, void** arguments) {
-  return launchOnItsDevice<launchAdaptiveWork>(address, work, stream, arguments);
+  return launchOnItsDevice(address, stream, [&](const UntypedKernel& kernel) {
+    return launchAdaptiveWork(kernel, stateOf(kernel), work, stream, arguments);
+  });
 }
 
 }  // namespace hipgauge::detail

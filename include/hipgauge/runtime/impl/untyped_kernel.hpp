@@ -113,7 +113,7 @@ HIPGAUGE_DETAIL_INLINE LaunchConfig UntypedKernel::chooseAndLaunch(const Work& w
   detail::requireArguments(*state_, arguments);
   const detail::DeviceScope scope(state_->gpu.ordinal, state_->gpu.hasSiblings);
   detail::checkStreamDevice(*state_, stream);
-  return detail::launchWork(*this, work, stream, arguments);
+  return detail::launchWork(*state_, work, stream, arguments);
 }
 
 HIPGAUGE_DETAIL_INLINE LaunchConfig UntypedKernel::learnAndLaunch(const Work& work,
@@ -122,12 +122,12 @@ HIPGAUGE_DETAIL_INLINE LaunchConfig UntypedKernel::learnAndLaunch(const Work& wo
   detail::requireArguments(*state_, arguments);
   const detail::DeviceScope scope(state_->gpu.ordinal, state_->gpu.hasSiblings);
   detail::checkStreamDevice(*state_, stream);
-  return detail::launchAdaptiveWork(*this, work, stream, arguments);
+  return detail::launchAdaptiveWork(*this, *state_, work, stream, arguments);
 }
 
 HIPGAUGE_DETAIL_INLINE AdaptiveReport UntypedKernel::adaptiveReport(const Work& work) const {
   const Work usable = detail::needsMask(work) ? detail::underMaskOf(*state_, nullptr, work) : work;
-  return detail::learnerOf(*state_).report(detail::KernelCall(*this, usable));
+  return detail::learnerOf(*state_).report(detail::KernelCall(*this, *state_, usable));
 }
 
 HIPGAUGE_DETAIL_INLINE void UntypedKernel::launchPacked(const LaunchConfig& config,

@@ -28,7 +28,7 @@ struct Bucket {
       std::vector<Candidate> candidates;
       call.list(options[0], race.candidatesWanted(), candidates, listed);
       const auto start = call.work != nullptr ? Search::Start::listed : Search::Start::rated;
-      race.begin(Search(stateOf(call.kernelOf(leader.variant)).spec, candidates, start));
+      race.begin(Search(call.stateAt(leader.variant).spec, candidates, start));
     }
     const int known = race.entrantCount();
     const int entrant = race.next();

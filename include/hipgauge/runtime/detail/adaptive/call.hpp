@@ -4,13 +4,18 @@
 #include <cstddef>
 #include <cstdint>
 #include <hipgauge/model/work.hpp>
-#include <hipgauge/runtime/untyped_kernel.hpp>
 #include <hipgauge/runtime/variant_report.hpp>
 #include <hipgauge/search.hpp>
 #include <string>
 #include <vector>
 
+namespace hipgauge {
+class UntypedKernel;
+}  // namespace hipgauge
+
 namespace hipgauge::detail {
+
+class KernelState;
 
 /// A launch in a form that serves every size in a bucket. As it starts out, it is the model's pick
 /// for the size at hand.
@@ -51,6 +56,7 @@ class AdaptiveCall {
   AdaptiveCall& operator=(const AdaptiveCall&) = delete;
 
   [[nodiscard]] virtual const UntypedKernel& kernelOf(std::size_t variant) const = 0;
+  [[nodiscard]] virtual const KernelState& stateAt(std::size_t variant) const = 0;
   /// The launch for this size. It is not `ok()` if the option does not suit it. If the model has
   /// no pick, that throws.
   [[nodiscard]] virtual LaunchConfig launchOf(const Option& option) const = 0;

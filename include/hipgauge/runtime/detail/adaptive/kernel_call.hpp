@@ -13,8 +13,8 @@ namespace hipgauge::detail {
 /// An adaptive call of one kernel, whose options are blocks and grids. It refers to its arguments.
 class KernelCall final : public AdaptiveCall {
  public:
-  KernelCall(const UntypedKernel& kernel, const Work& asked)
-      : kernel_(kernel), state_(stateOf(kernel)) {
+  KernelCall(const UntypedKernel& kernel, const KernelState& state, const Work& asked)
+      : kernel_(kernel), state_(state) {
     work = &asked;
     amount = greater<std::uint64_t>(asked.itemCount(), 1);
     // The key only groups calls. Each launch is checked against its own call's constraints.
@@ -28,6 +28,10 @@ class KernelCall final : public AdaptiveCall {
 
   [[nodiscard]] const UntypedKernel& kernelOf(std::size_t /*variant*/) const override {
     return kernel_;
+  }
+
+  [[nodiscard]] const KernelState& stateAt(std::size_t /*variant*/) const override {
+    return state_;
   }
 
   [[nodiscard]] LaunchConfig launchOf(const Option& option) const override {
@@ -85,23 +89,23 @@ inline Learner& learnerOf(const KernelState& kernel) {
   return static_cast<Learner&>(*learner);
 }
 
-[[gnu::noinline]] inline LaunchConfig askLearner(const UntypedKernel& kernel, const Work& work,
+[[gnu::noinline]] inline LaunchConfig askLearner(const UntypedKernel& kernel,
+                                                 const KernelState& state, const Work& work,
                                                  hipStream_t stream, void** arguments) {
-  const KernelState& state = stateOf(kernel);
   const Work usable = needsMask(work) ? underMaskOf(state, stream, work) : work;
   const LaunchConfig config =
-      learnerOf(state).launch(KernelCall(kernel, usable), stream, arguments).config;
+      learnerOf(state).launch(KernelCall(kernel, state, usable), stream, arguments).config;
   if (config.reason == LaunchReason::tuned) state.recent.keep(work, config);
   return config;
 }
 
-/// As `launchWork()`, and learns from the call.
-inline LaunchConfig launchAdaptiveWork(const UntypedKernel& kernel, const Work& work,
-                                       hipStream_t stream, void** arguments) {
+/// As `launchWork()`, and learns from the call. `state` is the kernel's.
+inline LaunchConfig launchAdaptiveWork(const UntypedKernel& kernel, const KernelState& state,
+                                       const Work& work, hipStream_t stream, void** arguments) {
   LaunchConfig config;
-  if (launchAgain(stateOf(kernel), work, stream, arguments, config)) return config;
-  return adaptiveSwitch() ? askLearner(kernel, work, stream, arguments)
-                          : launchNewWork(stateOf(kernel), work, stream, arguments);
+  if (launchAgain(state, work, stream, arguments, config)) return config;
+  return adaptiveSwitch() ? askLearner(kernel, state, work, stream, arguments)
+                          : launchNewWork(state, work, stream, arguments);
 }
 
 }  // namespace hipgauge::detail

@@ -89,7 +89,7 @@ class Learner final : public Learned {
 
   static VariantChoice send(const AdaptiveCall& call, const VariantChoice& choice,
                             hipStream_t stream, void** arguments) {
-    const KernelState& kernel = stateOf(call.kernelOf(choice.variant));
+    const KernelState& kernel = call.stateAt(choice.variant);
     if (hasBlocksToRun(kernel, choice.config)) {
       enqueue(kernel, choice.config, stream, arguments, nullptr, false);
     }
@@ -160,7 +160,7 @@ class Learner final : public Learned {
       bucket->leader = known;
       bucket->state.store(AdaptiveState::cached);
     }
-    ordinal_ = call.kernelOf(bucket->leader.variant).device().ordinal();
+    ordinal_ = call.stateAt(bucket->leader.variant).gpu.ordinal;
     watchForExit();
     ++bucketCount_;
     chainOf(call).store(bucket, std::memory_order_release);
@@ -249,7 +249,7 @@ class Learner final : public Learned {
     }
     if (!usageSwitch().load()) return;
     std::string text = "hipgauge: ";
-    text += stateOf(call.kernelOf(bucket.leader.variant)).label();
+    text += call.stateAt(bucket.leader.variant).label();
     const std::lock_guard<std::mutex> lock(mutex_);
     text.append(" on device ").append(grouped(ordinal_)).append(", adaptive");
     const std::uint64_t size = call.work != nullptr ? call.amount : call.problemSize;

@@ -35,11 +35,15 @@ class VariantCall final : public AdaptiveCall {
 
   /// A variant's kernel, to tell the device by. Throws if none can run.
   [[nodiscard]] const KernelState& anyKernel() const {
-    return first_ != nullptr ? *first_ : stateOf(kernelOf(variants_.select().variant));
+    return first_ != nullptr ? *first_ : stateAt(variants_.select().variant);
   }
 
   [[nodiscard]] const UntypedKernel& kernelOf(std::size_t variant) const override {
     return variants_.kernelOf(variant);
+  }
+
+  [[nodiscard]] const KernelState& stateAt(std::size_t variant) const override {
+    return stateOf(kernelOf(variant));
   }
 
   [[nodiscard]] LaunchConfig launchOf(const Option& option) const override {
