@@ -92,6 +92,9 @@ BOOST_AUTO_TEST_CASE(finished_code_that_cannot_be_read_fails_and_is_named) {
       {"thin.a", holding(sampleBytes("thin.a"))},  // Without its members.
       {"graphics.o", holding(sampleBytes("pal.o"))},
       {"key.o", holding(edited(cleanCode(), "amdhsa.kernels", "amdhsa.kernelz"))},
+      {"nameless.hsaco",
+       holding(edited(edited(cleanCode(), "AMDGPU", "AMDGPX"), std::string("\0clean.kd", 9),
+                      std::string("\0clean.xx", 9)))},
       {"half.hsaco", holding(edited(twoKernels, "other.kd", "first.kd"))}};
   const std::string baseline = write("baseline.json", R"({"schemaVersion": 1})");
   for (const auto& [name, make] : cases) {

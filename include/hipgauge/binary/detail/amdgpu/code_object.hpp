@@ -73,8 +73,9 @@ class CodeObjectReader {
                                        ? "the code object has kernels but no metadata note"
                                        : "corrupt metadata: the note lists none of the kernels");
     }
-    if (notes_.empty() && descriptors.symbols().isEmpty()) {
-      failAt(elf_.file().offset(), "corrupt: the code object has no symbols and no metadata note");
+    // Only an object that was assembled without metadata has no such note.
+    if (notes_.empty() && (hasTraceOfNote() || descriptors.symbols().isEmpty())) {
+      failAt(elf_.file().offset(), "corrupt: the code object's metadata note is not there");
     }
     KernelFunctions functions(elf_, descriptors.symbols(), target_);
     for (std::size_t i = first; i < kernels.size(); ++i) functions.examine(kernels[i]);
@@ -142,6 +143,20 @@ class CodeObjectReader {
       if ((flags & 0x200U) != 0) id.xnack = (flags & 0x100U) != 0;
     }
     return id.text();
+  }
+
+  /// Whether there is a note that is no linker's, or a segment of notes that no section leads to.
+  [[nodiscard, gnu::cold]] bool hasTraceOfNote() const {
+    bool linkers = false;
+    bool others = false;
+    elf_.forEachNote([&](std::string_view owner, std::uint32_t /*type*/, const Bytes& /*note*/) {
+      (owner == "GNU" ? linkers : others) = true;
+    });
+    for (std::size_t i = 0; !linkers && i < elf_.segmentCount(); ++i) {
+      const ElfSegment segment = elf_.segment(i);
+      others = others || (segment.type == ElfSegment::note && segment.fileSize != 0);
+    }
+    return others;
   }
 
   [[nodiscard]] std::optional<std::string_view> targetOfNote() const {
