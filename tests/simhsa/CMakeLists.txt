@@ -47,10 +47,11 @@ if(HIPGAUGE_HIP6_ROOT)
   target_link_libraries(hipgauge_hip6 INTERFACE hipgauge::model ${libraries} ${CMAKE_DL_LIBS})
   target_compile_definitions(hipgauge_hip6 INTERFACE __HIP_PLATFORM_AMD__)
   target_include_directories(hipgauge_hip6 SYSTEM INTERFACE ${hip_INCLUDE_DIRS})
-  # The compiled library's archive, without its link to the first runtime.
+  # The compiled library's archives, in the order that GNU ld needs, without the first runtime.
   add_library(hipgauge_hip6_compiled INTERFACE)
   target_link_libraries(hipgauge_hip6_compiled INTERFACE
-    $<TARGET_FILE:hipgauge_compiled> hipgauge::compiled_model hipgauge_hip6)
+    $<TARGET_FILE:hipgauge_compiled> $<TARGET_FILE:hipgauge_compiled_model>
+    hipgauge::compiled_model hipgauge_hip6)
   add_dependencies(hipgauge_hip6_compiled hipgauge_compiled)
   list(APPEND runtimes ${hip6})
 endif()
