@@ -278,7 +278,7 @@ std::vector<std::vector<Frames>> Disassembler::sourceLines(const CallTree& tree)
   const File list = temporaryFile(addresses);
   const ToolOutput output =
       runTool({tools[0], "--obj=" + pathOf(file_.get()), "--inlines", "--functions=none",
-               "--output-style=LLVM", "--no-debuginfod", "@" + pathOf(list.get())});
+               "--output-style=LLVM", "@" + pathOf(list.get())});
   if (!output.failure.empty()) throw missing(output.failure);
 
   std::vector<std::vector<Frames>> lines;

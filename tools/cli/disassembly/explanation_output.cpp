@@ -26,8 +26,9 @@ using detail::printable;
 class Sources {
  public:
   explicit Sources(std::string_view binary) {
-    std::error_code ignored;
-    built_ = fs::last_write_time(binary, ignored);
+    std::error_code error;
+    built_ = fs::last_write_time(binary, error);
+    if (error) built_ = fs::file_time_type::max();  // It came on standard input.
   }
 
   /// Without its indentation. Empty if the file is not there.
@@ -53,7 +54,12 @@ class Sources {
     if (!fs::is_regular_file(file, ignored)) return {};
     if (fs::last_write_time(file, ignored) > built_) newer_.push_back(file);
     try {
-      return detail::readTextFile(file);
+      std::string text = detail::readTextFile(file);
+      // A compiler also ends a line at a lone carriage return.
+      for (std::size_t i = 0; i < text.size(); ++i) {
+        if (text[i] == '\r' && text[i + 1] != '\n') text[i] = '\n';
+      }
+      return text;
     } catch (const Error& error) {
       printWarning(error.what());
       return {};
@@ -136,7 +142,7 @@ std::string peakText(const Subject& subject, const Explanation& why) {
   const std::optional<RegisterStep> step = registerStep(subject);
   if (!step) return text;
   const int over = why.peak - step->registers;
-  if (over <= 0 && kernel.vgprSpills > 0) return text;
+  if (over <= 0 && (kernel.vgprSpills > 0 || !why.doubts.empty())) return text;
   const std::string budget = fmt::format("the {} that allow {} per SIMD", step->registers,
                                          counted(step->wavesPerSimd, "wave"));
   return over > 0 ? fmt::format("{}; {} over {}", text, over, budget)
