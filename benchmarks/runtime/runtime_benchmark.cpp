@@ -122,7 +122,7 @@ hg::Work workOf(const benchmark::State& state) {
 }
 
 void everyKindOfWork(benchmark::internal::Benchmark* benchmark) {
-  benchmark->ArgNames({"adaptive", "sizes"})->ArgsProduct({{0, 1}, {1, 256}})->Iterations(1000);
+  benchmark->ArgNames({"adaptive", "sizes"})->ArgsProduct({{0, 1}, {1, 16, 256}})->Iterations(1000);
 }
 
 void launchRaw(hipStream_t stream) {
