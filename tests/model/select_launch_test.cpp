@@ -202,10 +202,10 @@ BOOST_AUTO_TEST_CASE(a_grid_is_made_of_whole_clusters) {
 
 BOOST_AUTO_TEST_CASE(blocks_take_the_shape_of_the_items) {
   const auto block = [](const Work& work) { return hg::selectLaunch(mi300x, light, work).block; };
-  BOOST_TEST((block(Work::items(4096, 4096)) == hg::Dim3(64, 4)));
-  BOOST_TEST((block(Work::items(4, 1'000'000)) == hg::Dim3(4, 64)));
-  BOOST_TEST((block(Work::items(1'000'000, 2)) == hg::Dim3(128, 2)));
-  BOOST_TEST((block(Work::items(256, 256, 256)) == hg::Dim3(64, 4)));
+  BOOST_TEST((block(Work::items(4096, 4096)) == hg::Dim3(64, 8)));
+  BOOST_TEST((block(Work::items(4, 1'000'000)) == hg::Dim3(4, 128)));
+  BOOST_TEST((block(Work::items(1'000'000, 2)) == hg::Dim3(256, 2)));
+  BOOST_TEST((block(Work::items(256, 256, 256)) == hg::Dim3(64, 4, 2)));
 
   hg::KernelAttributes fixed = light;
   fixed.requiredBlock = hg::Dim3(10, 10);

@@ -99,10 +99,11 @@ class BalancedPolicy {
     if (space_.strides() && !uneven_ && !streams() && share_ > manyItemsPerThread * capacity_) {
       return maxBlockThreads;
     }
-    if (space_.model().shape().unit != Unit::sm) return mediumBlock;
+    const bool image = space_.work().y > 1 || space_.work().z > 1;
+    // AMD's published timings are of one dimension. An image keeps more rows to share between.
+    if (space_.model().shape().unit != Unit::sm) return image ? 2 * mediumBlock : mediumBlock;
     // NVIDIA starts blocks at a fixed rate, which holds back small ones that have little to do.
     // A long loop starts few, and a large image is bound by memory first.
-    const bool image = space_.work().y > 1 || space_.work().z > 1;
     const bool smallPays = streams() || (image && share_ > longImageItems * capacity_);
     return lesser(capacity_ / blocksToOverlap, smallPays ? mediumBlock : maxBlockThreads);
   }
