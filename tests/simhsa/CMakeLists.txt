@@ -20,7 +20,8 @@ function(hipgauge_add_gpu_test)
   add_test(NAME ${arg_NAME} COMMAND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/with-gpu.sh
     $<IF:$<BOOL:${arg_SIMULATED}>,--simulated,--amd> $<TARGET_FILE:simhsa>
     $<TARGET_FILE:${program}> ${arg_COMMAND})
-  set_tests_properties(${arg_NAME} PROPERTIES LABELS gpu)
+  # A fault in a runtime's thread can leave the rest waiting.
+  set_tests_properties(${arg_NAME} PROPERTIES LABELS gpu TIMEOUT 600)
   if(arg_GPUS)
     set_tests_properties(${arg_NAME} PROPERTIES ENVIRONMENT SIMHSA_GPUS=${arg_GPUS})
   endif()

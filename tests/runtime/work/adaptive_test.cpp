@@ -2,6 +2,7 @@
 // so the fastest launch is known. On a real GPU the tests check results, and that timing stops.
 #include <dlfcn.h>
 
+#include <atomic>
 #include <filesystem>
 #include <hipgauge/tuning.hpp>
 #include <map>
@@ -276,6 +277,7 @@ BOOST_AUTO_TEST_CASE(threads_and_streams_learn_together) {
     const Stream own[2];
     hipStream_t streams[] = {nullptr, hipStreamPerThread, own[0], own[1]};
     std::vector<std::thread> threads(4);
+    std::atomic<std::size_t> running = threads.size();
     for (std::size_t i = 0; i < threads.size(); ++i) {
       threads[i] = std::thread([&, i] {
         for (int batch = 0; batch < 30; ++batch) {
@@ -283,6 +285,8 @@ BOOST_AUTO_TEST_CASE(threads_and_streams_learn_together) {
           for (int k = 0; k < 10; ++k) hg::launch(increment, work, where, values.data() + i, 1);
           mustSucceed(hipStreamSynchronize(where));
         }
+        // A thread's stream ends with it, and HIP can crash if the null stream is launching then.
+        for (--running; running != 0;) std::this_thread::yield();
       });
     }
     for (std::thread& thread : threads) thread.join();
