@@ -5,7 +5,7 @@ option(HIPGAUGE_BENCHMARK_HEADER_ONLY "Also build the runtime and reader benchma
 function(_add_reader_benchmark name library)
   add_executable(${name} reader_benchmark.cpp)
   target_link_libraries(${name} PRIVATE
-    ${library} benchmark_support hipgauge_warnings benchmark::benchmark amd_comgr)
+    ${library} benchmark_support hipgauge_warnings hipgauge_allow_counter benchmark::benchmark amd_comgr)
   target_compile_definitions(${name} PRIVATE
     HIPGAUGE_ROCRAND="${HIPGAUGE_ROCRAND}" HIPGAUGE_ROCSPARSE="${HIPGAUGE_ROCSPARSE}")
   add_dependencies(${name} hipgauge_cli)

@@ -9,7 +9,8 @@ function(_add_runtime_benchmark name library library_on_hip6)
   add_library(${name}_objects OBJECT runtime_benchmark.cpp
     ${PROJECT_SOURCE_DIR}/tests/runtime/allocation_counter.cpp)
   target_link_libraries(${name}_objects
-    PUBLIC benchmark::benchmark PRIVATE ${library} hipgauge_warnings runtime_benchmark_kernels)
+    PUBLIC benchmark::benchmark
+    PRIVATE ${library} hipgauge_warnings hipgauge_allow_counter runtime_benchmark_kernels)
   target_compile_options(${name}_objects PRIVATE -O2)
 
   add_executable(${name} $<TARGET_OBJECTS:${name}_objects>)

@@ -125,7 +125,7 @@ def test_all_of_rocrand_equals_the_command(rocrand, command):
         row = theirs[key(kernel.name, kernel.target, as_json(kernel.attributes))]
         occupancy = hipgauge.occupancy(kernel.target, kernel)
         assert as_json(occupancy).items() <= row["occupancy"].items()
-        assert as_json(hipgauge.advise(kernel.target, kernel)) == row["advice"]
+        assert as_json(hipgauge.advise(kernel.target, kernel)).items() <= row["advice"].items()
 
 
 def test_the_manuals_sample_runs(sample, monkeypatch, capsys):

@@ -1,9 +1,3 @@
-# Boost.Test uses __COUNTER__. A target of its own, so that the flag comes after -Wpedantic.
-add_library(hipgauge_allow_counter INTERFACE)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 22)
-  target_compile_options(hipgauge_allow_counter INTERFACE -Wno-c2y-extensions)
-endif()
-
 add_library(hipgauge_test_support STATIC files.cpp main.cpp process.cpp)
 target_include_directories(hipgauge_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(hipgauge_test_support PUBLIC
@@ -17,7 +11,7 @@ target_compile_definitions(hipgauge_test_support PUBLIC
 target_compile_options(hipgauge_test_support PUBLIC -O0)
 
 # Parsing these is most of a test's compile time. None of hipgauge's headers belongs here, since
-# tests differ in its switches. GCC gains nothing once nlohmann-json is among them.
+# tests differ in its switches. GCC gains little once nlohmann-json is among them.
 target_precompile_headers(hipgauge_test_support PRIVATE
   <boost/test/unit_test.hpp> <filesystem> <functional> <mutex> <optional> <random> <thread>
   $<$<CXX_COMPILER_ID:Clang>:<nlohmann/json.hpp$<ANGLE-R>>)
