@@ -1,12 +1,12 @@
 #pragma once
 
-#include <pthread.h>
 #include <sched.h>
 
 #include <atomic>
 #include <cstddef>
 #include <exception>
 #include <mutex>
+#include <thread>
 #include <vector>
 
 namespace hipgauge::detail {
@@ -27,7 +27,7 @@ void parallelFor(std::size_t count, unsigned threads, const Task& task) {
   std::mutex mutex;
   std::size_t failedAt = count;
   std::exception_ptr failure;
-  auto work = [&] {
+  const auto work = [&] {
     for (std::size_t i = next++; i < count; i = next++) {
       try {
         task(i);
@@ -41,18 +41,13 @@ void parallelFor(std::size_t count, unsigned threads, const Task& task) {
     }
   };
 
-  // Not std::thread, which every file that includes the library would take longer to compile.
-  const auto start = [](void* shared) -> void* {
-    (*static_cast<decltype(work)*>(shared))();
-    return nullptr;
-  };
-  std::vector<pthread_t> helpers(threads < count ? threads : count);
-  std::size_t started = 0;  // If no more can start, these do it all.
-  while (started + 1 < helpers.size() &&
-         ::pthread_create(&helpers[started], nullptr, start, &work) == 0)
-    ++started;
+  std::vector<std::thread> helpers;
+  try {
+    while (helpers.size() + 1 < threads && helpers.size() + 1 < count) helpers.emplace_back(work);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): those that started do it all
+  }
   work();
-  while (started > 0) ::pthread_join(helpers[--started], nullptr);
+  for (std::thread& helper : helpers) helper.join();
   if (failure) std::rethrow_exception(failure);
 }
 
