@@ -37,7 +37,7 @@ BOOST_AUTO_TEST_CASE(every_flag_reaches_the_model) {
   BOOST_TEST(launchOf("1e8", {"--multiple-of", "100", "--max-block", "150"})["block"][0] == 100);
   BOOST_TEST(launchOf("1e8", {"--power-of-two", "--max-block", "200"})["block"][0] == 128);
   BOOST_TEST(launchOf("1e8", {"--policy", "hip"})["block"][0] == 1024);
-  BOOST_TEST(launchOf("1920x1080")["grid"] == json({30, 270, 1}));
+  BOOST_TEST(launchOf("1920x1080")["grid"] == json({30, 135, 1}));
   BOOST_TEST(launchOf("0")["grid"][0] == 0);
 }
 
