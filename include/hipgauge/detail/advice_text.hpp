@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstddef>
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/detail/occupancy_text.hpp>
 #include <hipgauge/detail/wording.hpp>
 #include <hipgauge/model.hpp>
 #include <string>
 #include <vector>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 // What to change, as phrases, for the library and every subcommand. One that has nothing to say is
 // empty.
@@ -103,3 +106,5 @@ inline std::string adviceText(const Target& target, const KernelAttributes& kern
 }
 
 }  // namespace hipgauge::detail
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN

@@ -20,3 +20,13 @@
 #else
 #define HIPGAUGE_DETAIL_WITH_BODIES 0
 #endif
+
+// Around code that builds a message, or runs once for a module. Header-only, optimising it again in
+// every file is a fifth of clang's time. GCC's pragma is not meant for production code.
+#if HIPGAUGE_DETAIL_WITH_BODIES && defined(__clang__) && !defined(__NVCC__)
+#define HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN _Pragma("clang optimize off")
+#define HIPGAUGE_DETAIL_END_SELDOM_RUN _Pragma("clang optimize on")
+#else
+#define HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
+#define HIPGAUGE_DETAIL_END_SELDOM_RUN
+#endif

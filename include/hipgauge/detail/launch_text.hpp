@@ -1,9 +1,12 @@
 #pragma once
 
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/detail/occupancy_text.hpp>
 #include <hipgauge/detail/wording.hpp>
 #include <hipgauge/model.hpp>
 #include <string>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 // Launch choices as phrases.
 namespace hipgauge::detail {
@@ -85,3 +88,5 @@ inline std::string noLaunchText(const DeviceSpec& device, const KernelAttributes
 }
 
 }  // namespace hipgauge::detail
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN

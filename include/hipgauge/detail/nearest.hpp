@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstddef>
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/model/detail/arithmetic.hpp>
 #include <hipgauge/model/detail/names.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 namespace hipgauge::detail {
 
@@ -49,3 +52,5 @@ inline std::vector<std::string> nearestNames(std::string_view typed,
 }
 
 }  // namespace hipgauge::detail
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN

@@ -2,10 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/detail/wording.hpp>
 #include <hipgauge/model.hpp>
 #include <string>
 #include <vector>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 // The model's answers as phrases. One that has nothing to say is empty.
 namespace hipgauge::detail {
@@ -119,3 +122,5 @@ inline std::string misfitText(const Target& target, const KernelAttributes& kern
 }
 
 }  // namespace hipgauge::detail
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <hipgauge/detail/config.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 // Small pieces of English for messages.
 namespace hipgauge::detail {
@@ -35,3 +38,5 @@ inline std::string listed(const std::vector<std::string>& items,
 }
 
 }  // namespace hipgauge::detail
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <hipgauge/detail/advice_text.hpp>
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/detail/occupancy_text.hpp>
 #include <hipgauge/explain.hpp>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 namespace hipgauge {
 
@@ -21,3 +24,5 @@ HIPGAUGE_DETAIL_INLINE std::string explain(const Target& target, const KernelAtt
 }
 
 }  // namespace hipgauge
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/detail/launch_text.hpp>
 #include <hipgauge/detail/occupancy_text.hpp>
 #include <hipgauge/explain_launch.hpp>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 namespace hipgauge {
 
@@ -18,3 +21,5 @@ HIPGAUGE_DETAIL_INLINE std::string explainLaunch(const DeviceSpec& device,
 }
 
 }  // namespace hipgauge
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN

@@ -8,10 +8,13 @@
 #include <hipgauge/binary/detail/limits.hpp>
 #include <hipgauge/binary/detail/target_id.hpp>
 #include <hipgauge/binary/notice.hpp>
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/detail/wording.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 namespace hipgauge::detail {
 
@@ -137,3 +140,5 @@ class UnreadableImages {
 [[noreturn]] inline void failNoGpuCode(const Bytes& file) { failAt(0, whyNoGpuCode(file)); }
 
 }  // namespace hipgauge::detail
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN

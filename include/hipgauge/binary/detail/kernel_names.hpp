@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <hipgauge/binary/demangle.hpp>
 #include <hipgauge/binary/detail/bytes.hpp>
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/detail/nearest.hpp>
 #include <hipgauge/detail/printable.hpp>
 #include <hipgauge/detail/wording.hpp>
@@ -10,6 +11,8 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 // Finding the kernel that a person means by a name.
 namespace hipgauge::detail {
@@ -107,3 +110,5 @@ inline std::size_t findSymbol(std::string_view name, const Symbols& symbols,
 }
 
 }  // namespace hipgauge::detail
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN

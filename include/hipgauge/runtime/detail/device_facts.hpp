@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/model/detail/arithmetic.hpp>
 #include <hipgauge/model/detail/hardware.hpp>
 #include <hipgauge/model/devices.hpp>
@@ -13,6 +14,8 @@
 #include <hipgauge/runtime/detail/hip.hpp>
 #include <hipgauge/runtime/detail/hsa_variables.hpp>
 #include <string>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 namespace hipgauge::detail {
 
@@ -143,3 +146,5 @@ struct DeviceFacts : DeviceReport {
 };
 
 }  // namespace hipgauge::detail
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN

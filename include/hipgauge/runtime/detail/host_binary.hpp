@@ -4,6 +4,7 @@
 #include <hipgauge/binary/detail/amdgpu/linked_code.hpp>
 #include <hipgauge/binary/detail/mapped_file.hpp>
 #include <hipgauge/binary/detail/target_id.hpp>
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/error.hpp>
 #include <hipgauge/runtime/detail/hip.hpp>
 #include <hipgauge/runtime/detail/kernel_code.hpp>
@@ -13,6 +14,8 @@
 #include <optional>
 #include <string>
 #include <vector>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 // From a __global__ function to the code object in the executable or library that defines it.
 namespace hipgauge::detail {
@@ -112,3 +115,5 @@ class HostBinary final : public KernelCode {
 };
 
 }  // namespace hipgauge::detail
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN

@@ -4,10 +4,13 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/model/detail/dies.hpp>
 #include <hipgauge/model/devices.hpp>
 #include <hipgauge/runtime/detail/cu_mask.hpp>
 #include <string>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 // Variables of ROCm under which HIP's report of a GPU is wrong or not enough.
 namespace hipgauge::detail {
@@ -107,3 +110,5 @@ namespace hipgauge::detail {
 }
 
 }  // namespace hipgauge::detail
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN

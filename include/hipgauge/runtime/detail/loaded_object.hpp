@@ -6,6 +6,7 @@
 #include <hipgauge/binary/detail/cuda/fatbin.hpp>
 #include <hipgauge/binary/detail/elf.hpp>
 #include <hipgauge/binary/detail/format.hpp>
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/detail/printable.hpp>
 #include <hipgauge/error.hpp>
 #include <hipgauge/runtime/detail/device_facts.hpp>
@@ -18,6 +19,8 @@
 #include <string>
 #include <utility>
 #include <vector>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 namespace hipgauge::detail {
 
@@ -146,3 +149,5 @@ class LoadedObject final : public KernelCode {
 };
 
 }  // namespace hipgauge::detail
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN

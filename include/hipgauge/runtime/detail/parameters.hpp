@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <hipgauge/binary/kernel_info.hpp>
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/detail/wording.hpp>
 #include <hipgauge/runtime/detail/native_function.hpp>
 #include <hipgauge/runtime/detail/parameter.hpp>
@@ -9,6 +10,8 @@
 #include <optional>
 #include <string>
 #include <vector>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 // What a kernel takes, and whether a list of C++ types agrees with it.
 namespace hipgauge::detail {
@@ -85,3 +88,5 @@ inline std::string mismatchText(const Parameters& actual,
 }
 
 }  // namespace hipgauge::detail
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstdio>
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/detail/launch_text.hpp>
 #include <hipgauge/detail/printable.hpp>
 #include <hipgauge/detail/wording.hpp>
@@ -10,6 +11,8 @@
 #include <mutex>
 #include <optional>
 #include <string>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 // What HIPGAUGE_PRINT_RESOURCE_USAGE prints.
 namespace hipgauge::detail {
@@ -55,3 +58,5 @@ inline void reportUsage(const KernelState& kernel, const LaunchConfig& config) {
 }
 
 }  // namespace hipgauge::detail
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN

@@ -2,11 +2,14 @@
 
 #include <hipgauge/binary/detail/kernel_names.hpp>
 #include <hipgauge/binary/detail/mapped_file.hpp>
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/runtime/detail/hip.hpp>
 #include <hipgauge/runtime/detail/kernel_state.hpp>
 #include <hipgauge/runtime/detail/loaded_object.hpp>
 #include <hipgauge/runtime/module.hpp>
 #include <utility>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 namespace hipgauge {
 
@@ -97,3 +100,5 @@ HIPGAUGE_DETAIL_INLINE UntypedKernel Module::resolve(const Object& object,
 }
 
 }  // namespace hipgauge
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN

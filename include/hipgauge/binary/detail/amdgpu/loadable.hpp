@@ -7,12 +7,15 @@
 #include <hipgauge/binary/detail/contents.hpp>
 #include <hipgauge/binary/detail/target_id.hpp>
 #include <hipgauge/binary/kernel_info.hpp>
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/detail/wording.hpp>
 #include <hipgauge/error.hpp>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 namespace hipgauge::detail {
 
@@ -131,3 +134,5 @@ class CodeSelector {
 }
 
 }  // namespace hipgauge::detail
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN

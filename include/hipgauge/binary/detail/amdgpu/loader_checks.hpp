@@ -5,8 +5,11 @@
 #include <hipgauge/binary/detail/amdgpu/note_checks.hpp>
 #include <hipgauge/binary/detail/bytes.hpp>
 #include <hipgauge/binary/detail/elf.hpp>
+#include <hipgauge/detail/config.hpp>
 #include <string>
 #include <string_view>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 namespace hipgauge::detail {
 
@@ -281,3 +284,5 @@ class LoaderChecks {
 };
 
 }  // namespace hipgauge::detail
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN

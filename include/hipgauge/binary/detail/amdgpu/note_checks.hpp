@@ -3,8 +3,11 @@
 #include <cstdint>
 #include <hipgauge/binary/detail/bytes.hpp>
 #include <hipgauge/binary/detail/msgpack.hpp>
+#include <hipgauge/detail/config.hpp>
 #include <string>
 #include <string_view>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 // What HIP takes on trust in a metadata note, beyond its being well formed: that a value has the
 // type that its key suggests, and that the numbers which size its buffers are sane.
@@ -61,3 +64,5 @@ namespace hipgauge::detail {
 }
 
 }  // namespace hipgauge::detail
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN

@@ -3,9 +3,12 @@
 #include <cstdint>
 #include <hipgauge/binary/detail/bytes.hpp>
 #include <hipgauge/binary/detail/format.hpp>
+#include <hipgauge/detail/config.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 // AMD's kind of SPIR-V, which HIP compiles for the GPU when it is loaded.
 namespace hipgauge::detail {
@@ -38,3 +41,5 @@ inline constexpr std::string_view spirvTarget = "amdgcnspirv";
 }
 
 }  // namespace hipgauge::detail
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN

@@ -3,7 +3,10 @@
 #include <cstdint>
 #include <hipgauge/binary/detail/bytes.hpp>
 #include <hipgauge/binary/detail/limits.hpp>
+#include <hipgauge/detail/config.hpp>
 #include <string_view>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 namespace hipgauge::detail {
 
@@ -55,3 +58,5 @@ void forEachArchiveMember(const Bytes& archive, const Visit& visit) {
 }
 
 }  // namespace hipgauge::detail
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN

@@ -4,8 +4,11 @@
 #include <hipgauge/binary/detail/bytes.hpp>
 #include <hipgauge/binary/detail/format.hpp>
 #include <hipgauge/binary/detail/limits.hpp>
+#include <hipgauge/detail/config.hpp>
 #include <string_view>
 #include <vector>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 namespace hipgauge::detail {
 
@@ -60,3 +63,5 @@ struct BundleHeader {
 }
 
 }  // namespace hipgauge::detail
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN

@@ -8,9 +8,12 @@
 #include <hipgauge/binary/detail/containers/inflate.hpp>
 #include <hipgauge/binary/detail/format.hpp>
 #include <hipgauge/binary/detail/limits.hpp>
+#include <hipgauge/detail/config.hpp>
 #include <memory>
 #include <string>
 #include <vector>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 namespace hipgauge::detail {
 
@@ -119,3 +122,5 @@ class CompressedBundle {
 };
 
 }  // namespace hipgauge::detail
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN

@@ -11,10 +11,13 @@
 #include <hipgauge/binary/detail/limits.hpp>
 #include <hipgauge/binary/detail/msgpack.hpp>
 #include <hipgauge/binary/metadata.hpp>
+#include <hipgauge/detail/config.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 // ROCm moves the GPU code of many libraries into one `.kpack` file for each target, and leaves a
 // reference in each library.
@@ -219,3 +222,5 @@ class PackReference {
 };
 
 }  // namespace hipgauge::detail
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN

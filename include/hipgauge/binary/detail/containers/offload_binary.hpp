@@ -7,8 +7,11 @@
 #include <hipgauge/binary/detail/bytes.hpp>
 #include <hipgauge/binary/detail/containers/inflate.hpp>
 #include <hipgauge/binary/detail/limits.hpp>
+#include <hipgauge/detail/config.hpp>
 #include <string>
 #include <string_view>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 namespace hipgauge::detail {
 
@@ -82,3 +85,5 @@ class OffloadBinary {
 };
 
 }  // namespace hipgauge::detail
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN

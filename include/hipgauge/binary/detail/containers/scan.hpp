@@ -11,9 +11,12 @@
 #include <hipgauge/binary/detail/elf.hpp>
 #include <hipgauge/binary/detail/format.hpp>
 #include <hipgauge/binary/detail/limits.hpp>
+#include <hipgauge/detail/config.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 namespace hipgauge::detail {
 
@@ -294,3 +297,5 @@ void forEachImage(const Part& part, const Wanted& wanted, const Visit& visit) {
 }
 
 }  // namespace hipgauge::detail
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN

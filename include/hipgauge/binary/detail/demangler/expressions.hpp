@@ -2,8 +2,11 @@
 
 #include <array>
 #include <hipgauge/binary/detail/demangler/parser.hpp>
+#include <hipgauge/detail/config.hpp>
 #include <string_view>
 #include <utility>
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 namespace hipgauge::detail {
 
@@ -213,3 +216,5 @@ inline SymbolParser::Id SymbolParser::constraint() {
 }
 
 }  // namespace hipgauge::detail
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN
