@@ -118,8 +118,10 @@ BOOST_AUTO_TEST_CASE(an_error_keeps_the_include_stack_that_a_remark_took) {
 
 BOOST_AUTO_TEST_CASE(the_linker_prints_remarks_under_lto) {
   const TempDir folder;
+  // With several partitions, the linker's threads can mix their lines.
   const Outcome outcome =
-      compileSample(folder, HIPGAUGE_CLANG, {"--offload-arch=gfx90a", "-foffload-lto", remarksOn});
+      compileSample(folder, HIPGAUGE_CLANG,
+                    {"--offload-arch=gfx90a", "-foffload-lto", "-flto-partitions=1", remarksOn});
   const ParsedRemarks parsed = parseRemarks(outcome.out + outcome.err);
   checkAgainstBinary(parsed, folder, "gfx90a");
   BOOST_TEST(!contains(parsed.output, "GPRs"));
