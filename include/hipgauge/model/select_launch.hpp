@@ -53,12 +53,16 @@ namespace detail {
   const WorkSpec& spec = workSpec(work);
   if (spec.invalid) return LaunchSpace::none(LaunchReason::invalidWork);
   const LaunchSpace space(device, kernel, model, work);
-  LaunchConfig config = spec.policy != LaunchPolicy::balanced
-                            ? namedPolicyLaunch(space, device.target.vendor())
-                        : spec.byRows ? RowsPolicy(space).launch()
-                                      : BalancedPolicy(space).launch();
-  if (config.block.x == 0) config = anyLaunch(space);
-  return config;
+  const LaunchConfig config = spec.policy != LaunchPolicy::balanced
+                                  ? namedPolicyLaunch(space, device.target.vendor())
+                              : spec.byRows ? RowsPolicy(space).launch()
+                                            : BalancedPolicy(space).launch();
+  if (config.block.x == 0) return anyLaunch(space);
+  // Copied whole, GCC passes it through the stack in wider pieces than it wrote, which stalls.
+  return {{config.grid.x, config.grid.y, config.grid.z},
+          {config.block.x, config.block.y, config.block.z},
+          config.dynamicSharedBytes,
+          config.reason};
 }
 
 }  // namespace detail
