@@ -59,8 +59,9 @@ class JsonWriter {
     needsComma_ = true;
   }
 
-  /// The name of the next member: one of ours, so it needs no escaping.
-  JsonWriter& key(std::string_view name) {
+  /// The name of the next member: one of ours, so it needs no escaping. Inlined, a literal name is
+  /// copied with no call.
+  [[gnu::always_inline]] JsonWriter& key(std::string_view name) {
     literal("\"");
     put(name);
     put("\": ");
@@ -108,7 +109,7 @@ class JsonWriter {
   }
 
   template <class T>
-  void member(std::string_view name, const T& content) {
+  [[gnu::always_inline]] void member(std::string_view name, const T& content) {
     key(name).value(content);
   }
 
@@ -136,11 +137,11 @@ class JsonWriter {
     used_ = 0;
   }
 
-  void put(std::string_view text) {
+  [[gnu::always_inline]] void put(std::string_view text) {
     std::memcpy(roomFor(text.size()), text.data(), text.size());
     used_ += text.size();
   }
-  void literal(std::string_view text) {
+  [[gnu::always_inline]] void literal(std::string_view text) {
     if (needsComma_) put(", ");
     needsComma_ = true;
     put(text);

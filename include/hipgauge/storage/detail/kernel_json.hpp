@@ -32,8 +32,8 @@ inline void writeIdentity(JsonWriter& json, const KernelUsage& kernel) {
 }
 
 /// The attributes, with null for what the source does not state.
-inline void writeAttributes(JsonWriter& json, const KernelAttributes& attributes,
-                            const StatedFields& stated = {}) {
+[[gnu::flatten]] inline void writeAttributes(JsonWriter& json, const KernelAttributes& attributes,
+                                             const StatedFields& stated = {}) {
   forEachStated(attributes, stated,
                 [&json](std::string_view name, const auto& field) { json.member(name, field); });
 }
