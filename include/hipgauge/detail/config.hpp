@@ -22,7 +22,7 @@
 #endif
 
 // Around code that builds a message, or runs once for a module. Header-only, optimising it again in
-// every file is a fifth of clang's time. GCC's pragma is not meant for production code.
+// every file is a fifth of clang's time. GCC gains almost nothing from its pragma, or from `cold`.
 #if HIPGAUGE_DETAIL_WITH_BODIES && defined(__clang__) && !defined(__NVCC__)
 #define HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN _Pragma("clang optimize off")
 #define HIPGAUGE_DETAIL_END_SELDOM_RUN _Pragma("clang optimize on")

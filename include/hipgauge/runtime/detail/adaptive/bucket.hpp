@@ -69,8 +69,8 @@ inline VariantChoice choiceFor(const AdaptiveCall& call, const Option& option,
   return choice;
 }
 
-[[gnu::cold]] inline void appendLaunch(std::string& text, const AdaptiveCall& call,
-                                       std::size_t variant, const LaunchConfig& config) {
+inline void appendLaunch(std::string& text, const AdaptiveCall& call, std::size_t variant,
+                         const LaunchConfig& config) {
   if (call.work == nullptr) text.append(printable(call.nameOf(variant))).append(", ");
   text += configText(config);
 }
