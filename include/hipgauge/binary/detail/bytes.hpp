@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/error.hpp>
 #include <new>
 #include <string>
@@ -18,6 +19,8 @@ namespace hipgauge::detail {
 [[nodiscard]] constexpr bool hasSuffix(std::string_view text, std::string_view suffix) noexcept {
   return text.size() >= suffix.size() && text.substr(text.size() - suffix.size()) == suffix;
 }
+
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
 
 /// `0x1f40`
 [[nodiscard]] inline std::string hexOffset(std::uint64_t offset) {
@@ -38,6 +41,8 @@ namespace hipgauge::detail {
              std::to_string(limit),
          ErrorCode::limitExceeded);
 }
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN
 
 /// Runs `action`. If it fails, puts `where()` in front of the message.
 template <class Where, class Action>

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdint>
 #include <cstdlib>
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/error.hpp>
 #include <hipgauge/runtime/detail/hip_api.hpp>
 #include <string>
@@ -22,6 +23,8 @@ inline bool succeeded(hipError_t status) noexcept {
   return false;
 }
 
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
+
 /// Throws for a failed call. `what` says what was being done.
 [[noreturn]] inline void failHip(hipError_t status, std::string_view what) {
   succeeded(status);
@@ -31,6 +34,8 @@ inline bool succeeded(hipError_t status) noexcept {
                   std::to_string(number) + ")",
               number);
 }
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN
 
 inline void checkHip(hipError_t status, const char* what) {
   if (status != hipSuccess) failHip(status, what);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <hipgauge/detail/config.hpp>
 #include <hipgauge/detail/launch_text.hpp>
 #include <hipgauge/detail/occupancy_text.hpp>
 #include <hipgauge/detail/wording.hpp>
@@ -55,6 +56,8 @@ inline Refusal refusalOf(const KernelState& kernel, const LaunchConfig& config) 
   return within(config.grid, kernel.gpu.largestGrid) ? Refusal::none : Refusal::grid;
 }
 
+HIPGAUGE_DETAIL_BEGIN_SELDOM_RUN
+
 /// Why the kernel cannot be launched so, with the limit and the value. Empty if it can.
 inline std::string refusalText(const KernelState& kernel, const LaunchConfig& config) {
   const auto block = [&] { return "a block of " + extentText(config.block) + " threads"; };
@@ -93,6 +96,8 @@ inline std::string refusalText(const KernelState& kernel, const LaunchConfig& co
   }
   return {};
 }
+
+HIPGAUGE_DETAIL_END_SELDOM_RUN
 
 /// Refuses a stream of another device, on which HIP 5.2 crashes. NVIDIA's driver checks for itself.
 inline void checkStreamDevice([[maybe_unused]] const KernelState& kernel,
