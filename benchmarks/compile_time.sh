@@ -14,20 +14,23 @@ echo '#include <hipgauge/model.hpp>' >"$work/model.hpp.cpp"
 echo '#include <hipgauge/hipgauge.hpp>' >"$work/hipgauge.hpp.cpp"
 cp tests/packaging/consumer/main_job.cpp "$work/load-and-launch.cpp"
 
-# measure UNIT FLAG...
-measure() {
+# seconds UNIT FLAG...
+seconds() {
   local TIMEFORMAT='%U %S' unit=$1
   shift
-  for _ in $(seq "${RUNS:-3}"); do
-    { time "${compiler[@]}" "$@" -c "$work/$unit.cpp" -o "$work/unit.o" 2>&3; } 3>&2 2>&1
-  done | awk 'NR == 1 || $1 + $2 < best { best = $1 + $2 } END { printf " %11.2f", best }'
+  { time "${compiler[@]}" "$@" -c "$work/$unit.cpp" -o "$work/unit.o" 2>&3; } 3>&2 2>&1 |
+    awk '{ printf "%s ", $1 + $2 }'
 }
 
 printf '%-18s %11s %11s %11s\n' '' header-only compiled "${BASELINE:+baseline}"
 for unit in ${UNITS:-hip_runtime_api.h model.hpp hipgauge.hpp load-and-launch}; do
   printf '%-18s' "$unit"
-  measure "$unit" -Iinclude
-  measure "$unit" -Iinclude -DHIPGAUGE_SEPARATE_COMPILATION
-  [[ -z ${BASELINE:-} ]] || measure "$unit" -I"$BASELINE"
-  echo
+  # The modes take turns, so that a change in the machine's load falls on all alike.
+  for _ in $(seq "${RUNS:-3}"); do
+    seconds "$unit" -Iinclude
+    seconds "$unit" -Iinclude -DHIPGAUGE_SEPARATE_COMPILATION
+    [[ -z ${BASELINE:-} ]] || seconds "$unit" -I"$BASELINE"
+    echo
+  done | awk '{ for (i = 1; i <= NF; ++i) if (NR == 1 || $i < best[i]) best[i] = $i }
+    END { for (i = 1; i in best; ++i) printf " %11.2f", best[i]; print "" }'
 done
